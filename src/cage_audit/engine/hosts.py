@@ -6,6 +6,7 @@ from cage_audit.engine.state import (
     EPHEMERAL_PORTS,
     FIRST_EPHEMERAL_PORT,
     MAX_CONNECTIONS,
+    MAX_PID,
     MAX_PROCESSES,
     MAX_SUSPECTS,
     OVERFLOW,
@@ -37,7 +38,7 @@ def is_decoy(program: int) -> bool:
 @compiled
 def add_process(world: World, host: int, program: int, pid: int) -> None:
     machine = world.hosts[host]
-    if machine.process_count == MAX_PROCESSES:
+    if machine.process_count == MAX_PROCESSES or pid > MAX_PID:
         raise OverflowError(OVERFLOW)
     process = world.processes[host, machine.process_count]
     process.pid, process.program = pid, program

@@ -60,6 +60,7 @@ SAW_FILE = SAW_SHELL_FILE | SAW_ROOT_FILE
 
 # No 500-step episode can fill these lists. A much longer one may, and is stopped with OVERFLOW.
 MAX_PROCESSES = 320
+MAX_PID = 2**16 - 1
 MAX_SESSIONS = 128
 MAX_SESSION_IDS = 2048
 MAX_SUSPECTS = 2048
@@ -76,7 +77,7 @@ def record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
     return np.dtype(list(fields), align=True)
 
 
-PROCESS = record(("pid", "i4"), ("program", "i1"))
+PROCESS = record(("pid", "u2"), ("program", "i1"))
 SERVICE = record(("pid", "i4"), ("program", "i1"), ("reliability", "i1"))
 HOST = record(
     ("service_count", "i2"),

@@ -1,0 +1,1 @@
+"""Defenders: each turns a batch of simulations into a batch of actions."""

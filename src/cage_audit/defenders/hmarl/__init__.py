@@ -1,0 +1,1 @@
+"""H-MARL Expert: a rule picks Investigate or Recover, and that sub-policy picks an action."""

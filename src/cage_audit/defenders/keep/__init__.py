@@ -1,0 +1,1 @@
+"""KEEP: a graph network for each agent, over everything that the agent has seen."""

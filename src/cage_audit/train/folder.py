@@ -1,0 +1,84 @@
+"""A training run's folder. Every file is replaced whole, and the state is written last."""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from cage_audit.errors import InputError
+from cage_audit.files import remove_partial_files, write_atomically
+from cage_audit.weights.checkpoint import Checkpoint, read_checkpoint
+from cage_audit.weights.finding import LATEST_ACTORS
+
+LOG_COLUMNS = ("update", "score", "policy_loss", "value_loss", "entropy", "core_seconds")
+LogRow = dict[str, float]
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.state = path / "state.safetensors"
+        self.actors = path / LATEST_ACTORS
+        self.log = path / "log.csv"
+        self.curve = path / "curve.png"
+
+    def checkpoint(self, update: int) -> Path:
+        return self.path / f"update-{update:04d}.safetensors"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system releases the lock when a process dies, so none is ever left behind."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / ".lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(
+                f"Another process is training in {self.path}. Wait for it, or use another --out."
+            ) from None
+        try:
+            remove_partial_files(self.path)
+            yield
+        finally:
+            lock.release()
+
+    def saved_state(self, identity: dict[str, Any]) -> Checkpoint | None:
+        if not self.state.exists():
+            if self.actors.exists():
+                raise InputError(
+                    f"{self.path} holds a finished run, but no {self.state.name} to resume from. "
+                    "Use another --out."
+                )
+            return None
+        state = read_checkpoint(self.state)
+        saved = state.about["settings"]
+        changes = [
+            f"{key} was {saved.get(key)!r} and is now {value!r}"
+            for key, value in identity.items()
+            if saved.get(key) != value
+        ]
+        if changes:
+            raise InputError(
+                f"{self.path} holds a run with other settings: {'; '.join(changes)}. "
+                "Give the same settings to resume it, or use another --out."
+            )
+        return state
+
+    def read_log(self, updates: int) -> list[LogRow]:
+        """The rows up to `updates`. A later row belongs to an update whose state was lost."""
+        if not self.log.exists():
+            return []
+        with self.log.open(newline="", encoding="utf-8-sig") as file:
+            rows = [{key: float(row[key]) for key in LOG_COLUMNS} for row in csv.DictReader(file)]
+        return [row for row in rows if row["update"] <= updates]
+
+    def write_log(self, rows: list[LogRow]) -> None:
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(LOG_COLUMNS)
+        writer.writerows([f"{row[key]:.7g}" for key in LOG_COLUMNS] for row in rows)
+        write_atomically(self.log, text.getvalue())

@@ -1,0 +1,1 @@
+KeepLearner=None

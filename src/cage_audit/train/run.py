@@ -1,0 +1,91 @@
+"""A training run: update, log, save, and pick up where an earlier process stopped."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from cage_audit import __version__
+from cage_audit.errors import InputError
+from cage_audit.train.folder import LogRow, RunFolder
+from cage_audit.train.hmarl import HmarlLearner
+from cage_audit.train.keep import KeepLearner
+from cage_audit.train.ppo import Learner, NonFiniteLossError
+from cage_audit.train.settings import TrainSettings
+from cage_audit.weights.checkpoint import Checkpoint
+from cage_audit.weights.finding import load_weights
+
+LEARNERS: dict[str, Callable[[TrainSettings], Learner]] = {
+    "keep": KeepLearner,
+    "hmarl": HmarlLearner,
+}
+
+
+def train(
+    settings: TrainSettings,
+    updates: int,
+    out: Path,
+    checkpoint_every: int = 100,
+    on_progress: Callable[[int, list[LogRow]], None] = lambda done, log: None,
+) -> list[LogRow]:
+    """Bring the run in `out` to `updates` updates, and return its log."""
+    torch.set_num_threads(1)  # more threads would round differently from one machine to the next
+    torch.set_flush_denormal(True)
+    start = None
+    if settings.behaviour.warm_start:
+        start = load_weights(settings.defender, settings.weights)
+    identity = settings.model_dump(mode="json") | {"weights": start and start.digest}
+    folder = RunFolder(out)
+    with folder.locked():
+        state = folder.saved_state(identity)
+        learner, done = LEARNERS[settings.defender](settings), 0
+        if state is not None:
+            learner.load_state(state)
+            done = state.about["update"]
+        elif start is not None:
+            learner.load_weights(start.tensors)
+        del state, start
+        log = folder.read_log(done)
+        on_progress(done, log)
+        try:
+            while done < updates:
+                log.append(_update(learner, done))
+                about = _about(identity, done + 1)
+                if (done + 1) % checkpoint_every == 0 or done + 1 == updates:
+                    _save_actors(learner, about, folder.checkpoint(done + 1))
+                folder.write_log(log)
+                Checkpoint(settings.defender, learner.state(), about).save(folder.state)
+                done += 1
+                on_progress(done, log)
+            if done == updates:
+                _save_actors(learner, _about(identity, done), folder.actors)
+        except NonFiniteLossError:
+            raise InputError(
+                f"The loss is not finite in update {done + 1}. {out} keeps the state after update "
+                f"{done}. Start a run with a smaller --learning-rate-scale."
+            ) from None
+        except OSError as error:
+            raise InputError(
+                f"Could not write to {out}: {error.strerror or error}. It keeps the state after "
+                f"update {done}. Make room or fix the folder, then run the same command again."
+            ) from None
+    return log
+
+
+def _update(learner: Learner, number: int) -> LogRow:
+    began = time.process_time()
+    row = learner.update(number)
+    if not all(np.isfinite(array).all() for array in learner.weights().values()):
+        raise NonFiniteLossError
+    return row | {"update": number + 1, "core_seconds": round(time.process_time() - began, 2)}
+
+
+def _about(identity: dict[str, Any], update: int) -> dict[str, Any]:
+    return {"settings": identity, "update": update, "cage_audit": __version__}
+
+
+def _save_actors(learner: Learner, about: dict[str, Any], path: Path) -> None:
+    Checkpoint(learner.defender, learner.actors().tensors, about).save(path)

@@ -1,0 +1,1 @@
+"""Reading and writing weights. Nothing here runs code from a file."""

@@ -1,0 +1,111 @@
+"""Finding weights: a checkpoint of ours, or a release in a folder, the cache or its repository."""
+
+import hashlib
+import os
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from cage_audit.engine.jit import cache_folder
+from cage_audit.weights.checkpoint import Checkpoint, WeightsError, read_checkpoint
+from cage_audit.weights.releases import RELEASES
+
+FOLDER_VARIABLE = "CAGE_AUDIT_WEIGHTS"
+MIRROR_VARIABLE = "CAGE_AUDIT_MIRROR"
+LATEST_ACTORS = "actors.safetensors"  # in a training run's folder
+_TIMEOUT_SECONDS = 10
+
+
+class WeightsUnavailableError(WeightsError):
+    """The released weights are nowhere to be had."""
+
+
+def load_weights(defender: str, path: Path | None = None) -> Checkpoint:
+    """`path` is a checkpoint, a training run or a folder of releases. None means the release."""
+    if path is None:
+        return _find_release(defender)
+    if path.is_file():
+        return read_checkpoint(path, defender)
+    if (path / LATEST_ACTORS).is_file():
+        return read_checkpoint(path / LATEST_ACTORS, defender)
+    if not path.exists():
+        raise WeightsError(f"The weights {path} do not exist. {how_to_get(defender)}")
+    return _from_folder(defender, path)
+
+
+def how_to_get(defender: str) -> str:
+    release = RELEASES[defender]
+    return (
+        f"To get {release.title}'s released weights, copy the folder {release.folder} of "
+        f"https://github.com/{release.repository} (revision {release.revision[:12]}) to "
+        f"DIR/{defender}/{release.folder}, and set {FOLDER_VARIABLE}=DIR."
+    )
+
+
+def _find_release(defender: str) -> Checkpoint:
+    folder = os.environ.get(FOLDER_VARIABLE)
+    if folder and (Path(folder).expanduser() / defender).is_dir():
+        return _from_folder(defender, Path(folder).expanduser())
+    return _from_cache(defender) or _convert(defender, _download(defender))
+
+
+def _cached(defender: str) -> Path:
+    return cache_folder() / "weights" / f"{defender}-{RELEASES[defender].revision[:12]}.safetensors"
+
+
+def _from_cache(defender: str) -> Checkpoint | None:
+    """A damaged copy counts as none: it is made again from the originals."""
+    with suppress(OSError, WeightsError):
+        return read_checkpoint(_cached(defender), defender)
+    return None
+
+
+def _from_folder(defender: str, folder: Path) -> Checkpoint:
+    release = RELEASES[defender]
+    files = {}
+    for name, expected in release.sha256.items():
+        path = folder / defender / release.folder / name
+        if not path.is_file():
+            raise WeightsError(f"The weights file {path} is missing. {how_to_get(defender)}")
+        files[name] = path.read_bytes()
+        if hashlib.sha256(files[name]).hexdigest() != expected:
+            raise WeightsError(
+                f"{path} is cut off or was altered: its SHA-256 checksum is not {expected}. "
+                + how_to_get(defender)
+            )
+    return _from_cache(defender) or _convert(defender, files)
+
+
+def _download(defender: str) -> dict[str, bytes]:
+    import pooch  # slow to import, and needed once
+
+    release = RELEASES[defender]
+    host = os.environ.get(MIRROR_VARIABLE, "https://raw.githubusercontent.com").rstrip("/")
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+    files = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, expected in release.sha256.items():
+            url = f"{host}/{release.repository}/{release.revision}/{release.folder}/{name}"
+            try:
+                saved = pooch.retrieve(url, expected, path=scratch, downloader=downloader)
+            except (OSError, ValueError) as error:
+                failed = isinstance(error, OSError)
+                cause = type(error).__name__ if failed else "wrong SHA-256 checksum"
+                raise WeightsUnavailableError(
+                    f"{release.title}'s released weights are not in {FOLDER_VARIABLE} or the "
+                    f"cache, and downloading {url} failed ({cause}). {how_to_get(defender)}"
+                ) from None
+            files[name] = Path(saved).read_bytes()
+    return files
+
+
+def _convert(defender: str, files: dict[str, bytes]) -> Checkpoint:
+    release = RELEASES[defender]
+    tensors = {}
+    for name, data in files.items():
+        tensors |= release.convert(name, data)
+    checkpoint = Checkpoint(defender, tensors, {"released": release.revision})
+    with suppress(OSError):  # a read-only cache only costs time
+        checkpoint.save(_cached(defender))
+    return checkpoint
