@@ -1,5 +1,21 @@
 """Faults in what a user gave us. The command line prints these without a traceback."""
 
+from typing import Any
+
 
 class InputError(ValueError):
     """The message names the cause and the fix."""
+
+
+def explain(error: Any) -> str:
+    """A pydantic `ValidationError` in plain lines, each naming its field."""
+    lines = []
+    for fault in error.errors():
+        field = ".".join(map(str, fault["loc"]))
+        if fault["type"] == "value_error":
+            lines.append(str(fault["ctx"]["error"]))
+        elif fault["type"] in ("missing", "extra_forbidden"):
+            lines.append(f"{field} is {'missing' if fault['type'] == 'missing' else 'unknown'}.")
+        else:
+            lines.append(f"{field} is {fault['input']!r}. {fault['msg']}.")
+    return "\n".join(lines)

@@ -11,7 +11,8 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding
 import numba
 import platformdirs
-from numba.extending import register_jitable
+
+from cage_audit.engine.linking import register
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,12 +29,14 @@ def cache_folder() -> Path:
 
 def compiled(function: Function) -> Function:
     """Let kernels, and other compiled functions, call `function`."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    register(function, inline=False, counts_references=False)
+    return function
 
 
 def inlined(function: Function) -> Function:
     """As `compiled`, for a few instructions in a hot loop."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    register(function, inline=True, counts_references=False)
+    return function
 
 
 def view(function: Function) -> Function:
@@ -41,7 +44,8 @@ def view(function: Function) -> Function:
 
     Numba allows that only with reference counts on. A field has none, so they cost nothing.
     """
-    return cast(Function, register_jitable(forceinline=True, _nrt=True)(function))
+    register(function, inline=True, counts_references=True)
+    return function
 
 
 def kernel(function: Function) -> Function:

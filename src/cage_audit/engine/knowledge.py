@@ -1,7 +1,7 @@
 """What a red agent believes, which lags behind what is true."""
 
 from cage_audit.engine.adversaries import Foothold
-from cage_audit.engine.jit import compiled, inlined, view
+from cage_audit.engine.jit import compiled, view
 from cage_audit.engine.state import MAX_SESSION_IDS, OVERFLOW, Record, Red
 
 

@@ -1,4 +1,4 @@
-"""H-MARL Expert's recipe: ten independent PPO learners, each on the steps where it was in charge."""
+"""H-MARL Expert's recipe: ten PPO learners, each on the steps where it was in charge."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -39,7 +39,13 @@ BUDGETS = {
 }
 
 _STEP = np.dtype(
-    [("mode", "i1"), ("waits", "?"), ("choice", "i2"), ("reward", "f4"), ("inputs", "i1", MAX_INPUTS)]
+    [
+        ("mode", "i1"),
+        ("waits", "?"),
+        ("choice", "i2"),
+        ("reward", "f4"),
+        ("inputs", "i1", MAX_INPUTS),
+    ]
 )
 
 

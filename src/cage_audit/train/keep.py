@@ -1,1 +1,1 @@
-KeepLearner=None
+KeepLearner = None

@@ -10,6 +10,7 @@ import torch
 
 from cage_audit import __version__
 from cage_audit.errors import InputError
+from cage_audit.report.curve import draw_curve
 from cage_audit.train.folder import LogRow, RunFolder
 from cage_audit.train.hmarl import HmarlLearner
 from cage_audit.train.keep import KeepLearner
@@ -30,8 +31,8 @@ def train(
     out: Path,
     checkpoint_every: int = 100,
     on_progress: Callable[[int, list[LogRow]], None] = lambda done, log: None,
-) -> list[LogRow]:
-    """Bring the run in `out` to `updates` updates, and return its log."""
+) -> int:
+    """Bring the run in `out` to at least `updates` updates, and return how many it has."""
     torch.set_num_threads(1)  # more threads would round differently from one machine to the next
     torch.set_flush_denormal(True)
     start = None
@@ -57,10 +58,13 @@ def train(
                 if (done + 1) % checkpoint_every == 0 or done + 1 == updates:
                     _save_actors(learner, about, folder.checkpoint(done + 1))
                 folder.write_log(log)
+                if (done + 1) % checkpoint_every == 0:
+                    draw_curve(log, settings.defender, folder.curve)
                 Checkpoint(settings.defender, learner.state(), about).save(folder.state)
                 done += 1
                 on_progress(done, log)
             if done == updates:
+                draw_curve(log, settings.defender, folder.curve)
                 _save_actors(learner, _about(identity, done), folder.actors)
         except NonFiniteLossError:
             raise InputError(
@@ -72,7 +76,7 @@ def train(
                 f"Could not write to {out}: {error.strerror or error}. It keeps the state after "
                 f"update {done}. Make room or fix the folder, then run the same command again."
             ) from None
-    return log
+    return done
 
 
 def _update(learner: Learner, number: int) -> LogRow:

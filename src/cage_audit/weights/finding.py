@@ -90,7 +90,7 @@ def _download(defender: str) -> dict[str, bytes]:
             try:
                 saved = pooch.retrieve(url, expected, path=scratch, downloader=downloader)
             except (OSError, ValueError) as error:
-                failed = isinstance(error, OSError)
+                failed = isinstance(error, OSError)  # as every error of requests is
                 cause = type(error).__name__ if failed else "wrong SHA-256 checksum"
                 raise WeightsUnavailableError(
                     f"{release.title}'s released weights are not in {FOLDER_VARIABLE} or the "

@@ -55,10 +55,14 @@ def legal_actions(flat_masks: NDArray[np.int8]) -> NDArray[np.bool_]:
 class Hmarl(Defender):
     plays_last_step = True  # its loop looks for the end under the wrong keys
 
-    def __init__(self, checkpoint: Checkpoint, busy_check: bool = True) -> None:
+    def __init__(self, checkpoint: Checkpoint | None, busy_check: bool = True) -> None:
         self._busy_check = busy_check
         self._work = aligned_zeros((1,), _WORK)
         self._policies = aligned_zeros((BLUE_AGENTS, MODES), _POLICY)
+        if checkpoint is not None:
+            self.load(checkpoint)
+
+    def load(self, checkpoint: Checkpoint) -> None:
         for agent in range(BLUE_AGENTS):
             for mode in Mode:
                 policy, tensors = self._policies[agent, mode], checkpoint.tensors

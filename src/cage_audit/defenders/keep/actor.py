@@ -109,7 +109,9 @@ def load_actor(actor: Record, tensors: Tensors) -> None:
 
 
 @compiled
-def compute_rows(actor: Record, rows: Record, view: Record, places: int, values: Record, work: Record) -> None:
+def compute_rows(
+    actor: Record, rows: Record, view: Record, places: int, values: Record, work: Record
+) -> None:
     """Compute the rows that are new in this view."""
     for row in range(values.done[INPUT], rows.input_count):
         unpack(rows.codes[row], work.row)
@@ -215,7 +217,13 @@ def score_hosts(logits: Vector, actor: Record, hosts: Record, values: Record, wo
 
 @compiled
 def score_links(
-    logits: Vector, actor: Record, rows: Record, routers: Record, zone: int, values: Record, work: Record
+    logits: Vector,
+    actor: Record,
+    rows: Record,
+    routers: Record,
+    zone: int,
+    values: Record,
+    work: Record,
 ) -> None:
     """`routers` are deep rows, by subnet."""
     multiplies = actor.multiplies[0]

@@ -36,11 +36,12 @@ _MIND = record(*_FIELDS, ("padding", "u1", 64 - record(*_FIELDS).itemsize % 64))
 class Keep(Defender):
     episodes_at_once = 1  # an episode's rows fill the processor's cache
 
-    def __init__(self, checkpoint: Checkpoint, busy_check: bool = True) -> None:
+    def __init__(self, checkpoint: Checkpoint | None, busy_check: bool = True) -> None:
         self._busy_check = busy_check
         self._actors = aligned_zeros((BLUE_AGENTS,), ACTOR)
         self._minds = aligned_zeros((1, BLUE_AGENTS), _MIND)
-        self.load(checkpoint)
+        if checkpoint is not None:
+            self.load(checkpoint)
 
     def load(self, checkpoint: Checkpoint) -> None:
         """Take new weights, between episodes."""
@@ -60,7 +61,9 @@ class Keep(Defender):
         return self._minds["graph"][episode, agent]
 
     def act(self, simulator: Simulator, samplers: NDArray[np.void]) -> Decision:
-        _act(simulator.worlds, self._minds, self._actors, samplers, self._busy_check, *self.decision)
+        _act(
+            simulator.worlds, self._minds, self._actors, samplers, self._busy_check, *self.decision
+        )
         return self.decision
 
 

@@ -23,7 +23,6 @@ from cage_audit.engine.layout import (
     SLOTS,
     SORTED_SUBNETS,
     SUBNETS,
-    UPLINK,
     ZONES,
     Subnet,
     defender_of,
@@ -77,9 +76,6 @@ GRAPH = record(
 # The wrapper fetches each observation a second time, and CybORG then lists every event twice.
 _ECHO = 2
 _FILE_PORTS = 65536  # files are looked up as ports above any real one
-
-# Subnets that reach each other without the internet.
-_CAMPUS = np.where(np.isin(UPLINK, [Subnet.INTERNET, NOBODY]), np.arange(SUBNETS), UPLINK)
 
 
 def _news_routers(agent: int) -> list[int]:
@@ -169,10 +165,11 @@ def _mark_own_zones(world: World, agent: int, graph: Record) -> None:
         graph.message |= news << (6 - 2 * place)
         graph.nodes[router].marks = OWN | _news_marks(news)
 
+        # Blocking the internet cuts every link, since the wrapper's offline list never matches.
         is_online = not world.blocked[Subnet.INTERNET.value, zone]
         for subnet in range(SUBNETS):
-            in_reach = subnet != zone and (is_online or _CAMPUS[subnet] == _CAMPUS[zone])
-            graph.edges[place * SUBNETS + subnet].count = in_reach and not world.blocked[subnet, zone]
+            is_open = is_online and subnet != zone and not world.blocked[subnet, zone]
+            graph.edges[place * SUBNETS + subnet].count = is_open
 
 
 @compiled

@@ -1,0 +1,7 @@
+name: cage-audit
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - .[all]

@@ -1,0 +1,1 @@
+"""Pure functions from traces to numbers. Nothing here runs a simulator."""

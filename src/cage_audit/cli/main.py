@@ -1,0 +1,39 @@
+"""The list of commands, and how their errors are shown."""
+
+import sys
+
+from typer import Typer
+
+from cage_audit.cli import evaluate, findings, setup, train, verify
+from cage_audit.errors import InputError, explain
+
+app = Typer(
+    help="Play, train and audit CAGE 4 defenders on an engine that repeats CybORG seed for seed.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(evaluate.evaluate)
+app.command()(verify.verify)
+app.command()(train.train)
+app.command()(train.patches)
+app.command(rich_help_panel="Steps of the workflow")(setup.weights)
+app.command("compile", rich_help_panel="Steps of the workflow")(setup.compile_kernels)
+app.command(rich_help_panel="Steps of the workflow")(evaluate.summarise)
+app.command(rich_help_panel="Steps of the workflow")(findings.findings)
+
+
+def run() -> None:
+    try:
+        app()
+    except ModuleNotFoundError as error:
+        sys.exit(
+            f"Error: this command needs {error.name}, which the engine alone does not install. "
+            'Install the extra "all": pip install ".[all]" in a clone.'
+        )
+    except (InputError, OSError, OverflowError) as error:
+        sys.exit(f"Error: {error}")
+    except ValueError as error:
+        if not hasattr(error, "errors"):  # all but pydantic's are faults of ours
+            raise
+        sys.exit(f"Error: {explain(error)}")

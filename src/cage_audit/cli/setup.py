@@ -1,0 +1,36 @@
+"""`cage-audit weights` and `cage-audit compile`: the work that is done once."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cage_audit.errors import InputError
+from cage_audit.files import write_atomically
+
+
+def weights(
+    defender: Annotated[str, Argument(help="keep or hmarl.")],
+    out: Annotated[Path | None, Option(help="Write the weights' digest here too.")] = None,
+) -> None:
+    """Find or download a defender's released weights, check them, and print their digest."""
+    from cage_audit.weights.finding import load_weights
+    from cage_audit.weights.releases import RELEASES
+
+    if defender not in RELEASES:
+        raise InputError(f"Only {' and '.join(RELEASES)} have released weights, not {defender!r}.")
+    digest = load_weights(defender).digest
+    print(digest)
+    if out:
+        write_atomically(out, f"{digest}\n")
+
+
+def compile_kernels(
+    part: Annotated[str, Argument(help="engine, keep or hmarl.")] = "engine",
+) -> None:
+    """Compile now, so that jobs which start together do not each do it."""
+    from cage_audit.evaluate.warm_up import WARM_UPS
+
+    if part not in WARM_UPS:
+        raise InputError(f"Compile one of {', '.join(WARM_UPS)}, not {part!r}.")
+    WARM_UPS[part]()

@@ -1,0 +1,76 @@
+"""`cage-audit train` and `cage-audit patches`."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from cage_audit.cli.progress import progress_bar
+from cage_audit.errors import InputError
+
+
+def train(
+    defender: Annotated[str, Option(help="keep or hmarl.")],
+    seed: Annotated[int, Option(help="The run's seed.")],
+    updates: Annotated[int, Option(min=1, help="Stop after this many updates in all.")],
+    out: Annotated[Path, Option(help="The run's folder. Run again, it resumes.")],
+    arm: Annotated[
+        str | None, Option(help="The patches of one of KEEP's arms: F, N, S, R or continuation.")
+    ] = None,
+    patch: Annotated[list[str] | None, Option(help="See `cage-audit patches`. Repeatable.")] = None,
+    adversary: Annotated[str, Option(help="The adversary to train against.")] = "stock",
+    budget: Annotated[str, Option(help="H-MARL's: smoke, small, or full (upstream's).")] = "small",
+    weights: Annotated[Path | None, Option(help="Where warm-start begins.")] = None,
+    steps: Annotated[int, Option(help="The length of an episode.")] = 500,
+    learning_rate_scale: Annotated[float, Option(help="Multiplies the learning rates.")] = 1.0,
+    checkpoint_every: Annotated[int, Option(min=1, help="Keep the actors this often.")] = 100,
+) -> None:
+    """Train a defender with PPO. With no arm or patch, the recipe is the released one."""
+    from cage_audit.train.settings import TRAINING_ARMS, TrainSettings
+
+    if arm is not None and (defender != "keep" or arm not in TRAINING_ARMS):
+        raise InputError(f"--arm is one of {', '.join(TRAINING_ARMS)}, with --defender keep.")
+    settings = TrainSettings.model_validate(
+        {
+            "defender": defender,
+            "seed": seed,
+            "adversary": adversary,
+            "patches": (*TRAINING_ARMS.get(arm or "", ()), *(patch or ())),
+            "steps": steps,
+            "learning_rate_scale": learning_rate_scale,
+            "budget": budget,
+            "weights": weights,
+        }
+    )
+    from cage_audit.train import run
+    from cage_audit.train.folder import LogRow, RunFolder
+
+    with progress_bar(f"train {defender}", updates) as show:
+
+        def on_progress(done: int, log: list[LogRow]) -> None:
+            show(done, f"score {log[-1]['score']:.0f}" if log else "")
+
+        done = run.train(settings, updates, out, checkpoint_every, on_progress)
+    folder = RunFolder(out)
+    if done > updates:
+        print(f"{out} is already at update {done}. Nothing was changed.")
+    else:
+        print(f"Actors: {folder.actors}\nLog:    {folder.log}\nCurve:  {folder.curve}")
+
+
+def patches() -> None:
+    """List the named repairs and ablations that --patch applies."""
+    from cage_audit.patches import all_patches
+
+    for name, patch in all_patches().items():
+        print(f"{name}  ({' and '.join(patch.defenders)}; {' and '.join(patch.stages)})")
+        for label, text in [
+            ("Released", patch.released),
+            ("Change", patch.change),
+            ("Moves scores?", patch.moves_scores),
+        ]:
+            print(
+                textwrap.fill(text, 96, initial_indent=f"  {label:14}", subsequent_indent=" " * 16)
+            )
+        print()

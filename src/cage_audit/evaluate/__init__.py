@@ -1,0 +1,1 @@
+"""Playing an arm: the episode loop, the supervisory harness, and replay of recordings."""

@@ -1,0 +1,28 @@
+"""The least play that compiles each part's kernels into the cache."""
+
+from collections.abc import Callable
+
+from cage_audit.arm import Arm
+from cage_audit.defenders.hmarl.defender import Hmarl
+from cage_audit.defenders.keep.defender import Keep
+from cage_audit.defenders.samplers import Method, seeded_samplers
+from cage_audit.engine.simulator import Simulator
+from cage_audit.evaluate.play import evaluate
+
+
+def _engine() -> None:
+    evaluate(Arm(defender="random", rule="O1", episodes=1))
+
+
+def _decide_once(defender: Keep | Hmarl) -> None:
+    simulator = Simulator([0])
+    simulator.reset()
+    defender.begin(simulator)
+    defender.act(simulator, seeded_samplers(Method.MKL, [0]))
+
+
+WARM_UPS: dict[str, Callable[[], None]] = {
+    "engine": _engine,
+    "keep": lambda: _decide_once(Keep(None)),
+    "hmarl": lambda: _decide_once(Hmarl(None)),
+}

@@ -1,0 +1,1 @@
+"""Numbers as people read them: tables and figures."""

@@ -1,0 +1,1 @@
+"""Traces: one Parquet file an arm, with a row for each step."""

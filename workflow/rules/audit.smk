@@ -1,0 +1,20 @@
+rule audit:
+    """The headline findings, on the defenders whose weights can be had."""
+    input:
+        audit_summaries,
+    output:
+        multiext(str(OUT / "audit/findings"), ".txt", ".csv", ".png"),
+    log:
+        OUT / "logs/audit.log",
+    benchmark:
+        OUT / "benchmarks/audit.tsv"
+    conda:
+        "../../environment.yml"
+    threads: 1
+    resources:
+        mem_mb=500,
+    params:
+        folder=subpath(output[0], parent=True),
+        notes=audit_notes,
+    shell:
+        "cage-audit findings {input:q} --out {params.folder:q} {params.notes:q} > {log:q} 2>&1"

@@ -1,0 +1,36 @@
+rule compile:
+    """Fill the compile cache once, before the arms that share it."""
+    output:
+        touch(OUT / "compiled/{part}"),
+    log:
+        OUT / "logs/compile/{part}.log",
+    benchmark:
+        OUT / "benchmarks/compile/{part}.tsv"
+    conda:
+        "../../environment.yml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    shell:
+        "cage-audit compile {wildcards.part:q} > {log:q} 2>&1"
+
+
+rule evaluate:
+    """Play one arm into a trace."""
+    input:
+        arm_inputs,
+    output:
+        OUT / "traces/{arm}.parquet",
+    log:
+        OUT / "logs/evaluate/{arm}.log",
+    benchmark:
+        OUT / "benchmarks/evaluate/{arm}.tsv"
+    conda:
+        "../../environment.yml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        options=arm_options,
+    shell:
+        "cage-audit evaluate {params.options:q} --trace {output:q} > {log:q} 2>&1"
