@@ -4,7 +4,7 @@ import sys
 
 from typer import Typer
 
-from cage_audit.cli import evaluate, findings, setup, train, verify
+from cage_audit.cli import evaluate, findings, paper, release, setup, train, verify
 from cage_audit.errors import InputError, explain
 
 app = Typer(
@@ -21,6 +21,8 @@ app.command(rich_help_panel="Steps of the workflow")(setup.weights)
 app.command("compile", rich_help_panel="Steps of the workflow")(setup.compile_kernels)
 app.command(rich_help_panel="Steps of the workflow")(evaluate.summarise)
 app.command(rich_help_panel="Steps of the workflow")(findings.findings)
+paper.register(app)
+release.register(app)
 
 
 def run() -> None:

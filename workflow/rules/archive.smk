@@ -1,0 +1,1 @@
+"""Packing the study for an archive."""

@@ -1,0 +1,1 @@
+"""Building the image, and running jobs inside it."""
