@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 import yaml
 from pydantic import BaseModel, ConfigDict
@@ -56,7 +56,7 @@ def behaviour_with(names: Iterable[str], defender: str, stage: Stage) -> Behavio
         for name, patch in all_patches().items()
         if defender in patch.defenders and stage in patch.stages
     }
-    changes = {}
+    changes: dict[str, Any] = {}
     for name in names:
         if name not in fitting:
             fault = "does not apply here" if name in all_patches() else "is unknown"
@@ -65,7 +65,7 @@ def behaviour_with(names: Iterable[str], defender: str, stage: Stage) -> Behavio
                 f"{', '.join(fitting) or 'none'}."
             )
         changes |= fitting[name].sets
-    behaviour = Behaviour(**changes)  # type: ignore[arg-type]
+    behaviour = Behaviour(**changes)
     if behaviour.episodes_read > behaviour.episodes_played:
         raise InputError("five-of-25 and read-all-25 repair one fault in two ways. Choose one.")
     return behaviour

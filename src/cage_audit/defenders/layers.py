@@ -11,10 +11,9 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from cage_audit.engine.jit import compiled, inlined
+from cage_audit.engine.jit import compiled, inlined, machine_code
 from cage_audit.engine.state import Record, record
 from cage_audit.weights.checkpoint import Tensors, WeightsError
 
@@ -60,7 +59,7 @@ def load_layer(target: Record, tensors: Tensors, name: str, inputs: int, outputs
     target["bias"][:outputs] = checked(tensors, f"{name}.bias", (outputs,))
 
 
-@intrinsic
+@machine_code
 def _add_rows(_typing: Any, out: Any, table: Any, rows: Any, scales: Any, count: Any) -> Any:
     """out += scales[i] * table[rows[i]] for each i. Numba alone would not keep out in registers."""
     width = table.shape[1]

@@ -26,6 +26,7 @@ class Method(IntEnum):
 
 _WORDS, _LAG = 624, 397
 _MKL_MODULUS, _MKL_MULTIPLIER = 2**31 - 1, 1132489760
+_LEAST_NOISE = 1e-38
 
 SAMPLER = record(("method", "i8"), ("position", "i8"), ("words", "u4", _WORDS))
 
@@ -37,7 +38,7 @@ def seeded_samplers(method: Method, seeds: Sequence[int]) -> NDArray[np.void]:
     generator = np.random.RandomState(0)
     for words, seed in zip(samplers["words"], seeds, strict=True):
         generator.seed(seed % 2**32)
-        words[:] = generator.get_state(legacy=False)["state"]["key"]  # type: ignore[call-overload]
+        words[:] = generator.get_state(legacy=False)["state"]["key"]
     return samplers
 
 
@@ -84,12 +85,13 @@ def sample(sampler: Sampler, probabilities: NDArray[np.float32]) -> int:
         probability, noise = probabilities[option], 1.0
         if sampler.method == Method.MKL:
             if probability > 0:
-                noise = -math.log(state / _MKL_MODULUS)
+                # MKL rounds first, which moves a small noise by enough to flip a sample.
+                noise = max(-math.log(np.float64(np.float32(state / _MKL_MODULUS))), _LEAST_NOISE)
             state = state * _MKL_MULTIPLIER % _MKL_MODULUS
         elif sampler.method == Method.TORCH:
             bits = (next_word(sampler) & (2**21 - 1)) << 32 | next_word(sampler)
             if probability > 0:
-                noise = -math.log1p(-bits * 2.0**-53)
+                noise = max(-math.log1p(-bits * 2.0**-53), _LEAST_NOISE)
         if probability / noise > highest:
             best, highest = option, probability / noise
     return best

@@ -88,7 +88,7 @@ def _work_locally(world: World, host: int) -> None:
     if uniform(world.stream) < PHISHING_RATE and world.access[host] == Access.NONE:
         sender = _phishing_sender(world, host)
         # It leaves no file for Analyse and no suspect for Remove.
-        open_session(world, sender, host, spawn(world, host, Program.SHELL.value), True)
+        open_session(world, sender, host, spawn(world, host, Program.SHELL), True)
 
 
 @compiled

@@ -17,7 +17,7 @@ from cage_audit.engine.linking import register
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Compiled code allocates nothing, so it needs no reference counts.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS: Any = {"_nrt": False, "error_model": "numpy"}
 _SOURCE_ROOT = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(r"^from (cage_audit[\w.]*) import", re.MULTILINE)
 
@@ -48,15 +48,21 @@ def view(function: Function) -> Function:
     return function
 
 
+def machine_code(builder: Callable[..., Any]) -> Callable[..., Any]:
+    """A function written in LLVM's terms, for what Python cannot say."""
+    return numba.extending.intrinsic(builder)
+
+
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, keep it on disk, and run it without the GIL."""
-    shared = numba.config.CACHE_DIR
+    config: Any = numba.config
+    shared = config.CACHE_DIR
     root = Path(shared) if shared else cache_folder() / "compiled"
-    numba.config.CACHE_DIR = str(root / _fingerprint(function.__module__))
+    config.CACHE_DIR = str(root / _fingerprint(function.__module__))
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
-        numba.config.CACHE_DIR = shared
+        config.CACHE_DIR = shared
 
 
 @cache

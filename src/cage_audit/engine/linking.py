@@ -37,7 +37,7 @@ def register(function: Callable[..., Any], inline: bool, counts_references: bool
 
     def build(kinds: tuple[Any, ...]) -> Any:
         if kinds not in built:
-            flags = compiler.Flags()
+            flags: Any = compiler.Flags()
             flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
             flags.forceinline, flags.nrt, flags.error_model = inline, counts_references, "numpy"
             target = cpu_target.target_context

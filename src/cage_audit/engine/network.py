@@ -101,10 +101,10 @@ def _draw_host(world: World, host: int) -> None:
     world.hosts[host].runs_kali = below(world.stream, 2) == 1
     if is_router(host):
         return
-    add_process(world, host, Program.SSHD.value, _unused_pid(world))
+    add_process(world, host, Program.SSHD, _unused_pid(world))
     subnet = subnet_of(host)
     if subnet == Subnet.OPERATIONAL_ZONE_A or subnet == Subnet.OPERATIONAL_ZONE_B:
-        add_process(world, host, Program.OT_SERVICE.value, _unused_pid(world))
+        add_process(world, host, Program.OT_SERVICE, _unused_pid(world))
 
     pids = _unused_pid(world), _unused_pid(world), _unused_pid(world)
     left, extras = world.options, len(EXTRA_SERVICES)
@@ -164,7 +164,7 @@ def _draw_red_start(world: World, agent: int) -> int:
 @compiled
 def _log_in(world: World, entry: int) -> None:
     """Start a shell for each first session: blue's, then the users', then red's."""
-    shell = Program.SHELL.value
+    shell = Program.SHELL
     for agent in range(BLUE_AGENTS):
         home = world.blue[agent].home
         spawn(world, home, shell)

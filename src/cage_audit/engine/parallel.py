@@ -34,7 +34,7 @@ _NO_BITS = np.zeros(MESSAGE_BITS, bool)
 class Cage4Env(ParallelEnv):
     """CAGE 4 for five blue agents. An agent that is sent no action sleeps."""
 
-    metadata: ClassVar = {"name": "cage4_v0", "render_modes": []}  # type: ignore[misc]
+    metadata: ClassVar = {"name": "cage4_v0", "render_modes": []}
     render_mode = None
 
     def __init__(

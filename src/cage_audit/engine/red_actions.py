@@ -71,7 +71,7 @@ def run_red_action(world: World, agent: int) -> None:
         stealthy = verb == Verb.STEALTH_SERVICE_DISCOVERY
         rate = STEALTH_DETECTION_RATE if stealthy else AGGRESSIVE_DETECTION_RATE
         scan_ports(world, red.sessions[acting], target, rate)
-        advance(red, target, Foothold.K.value, Foothold.S.value)
+        advance(red, target, Foothold.K, Foothold.S)
 
 
 @compiled
@@ -106,7 +106,7 @@ def exploit(world: World, agent: int, session: Record, target: int) -> None:
         learn_name(red, target)
         learn_host(red, session.host)
         if ATTACKER[subnet_of(target)] == agent:
-            advance(red, target, Foothold.S.value, Foothold.U.value)
+            advance(red, target, Foothold.S, Foothold.U)
         else:
             give_up_on(red, target)
 
@@ -130,7 +130,7 @@ def escalate(world: World, red: Red, acting: int, host: int) -> None:
         world.hosts[host].files |= SAW_ROOT_FILE
         update_access(world, host)
     learn_session(red, red.sessions[chosen])
-    advance(red, host, Foothold.U.value, Foothold.R.value)
+    advance(red, host, Foothold.U, Foothold.R)
     if acting != NOBODY and host % SLOTS == FIRST_SERVER:
         for subnet in range(SUBNETS):
             if SERVER_LINKS[subnet_of(host), subnet]:
@@ -147,7 +147,7 @@ def degrade_services(world: World, red: Red, host: int) -> None:
 @compiled
 def impact(world: World, red: Red, host: int) -> bool:
     """Stop the host's operational service, if it runs one."""
-    program = Program.OT_SERVICE.value
+    program = Program.OT_SERVICE
     service = index_of_program(services_of(world, host), program)
     if service == NOBODY or root_session(red, host) == NOBODY:
         return False

@@ -5,10 +5,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types, uint64
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from cage_audit.engine.jit import compiled, inlined
+from cage_audit.engine.jit import compiled, inlined, machine_code
 
 Stream: TypeAlias = Any
 STREAM = np.dtype(
@@ -33,7 +32,7 @@ def seeded(seed: int | None) -> NDArray[np.void]:
     return np.array((*divmod(start["state"], 2**64), *divmod(start["inc"], 2**64), 0, 0), STREAM)
 
 
-@intrinsic
+@machine_code
 def _advance(_typing: Any, high: Any, low: Any, increment_high: Any, increment_low: Any) -> Any:
     """state * multiplier + increment in 128 bits, for which Numba has no type."""
 
@@ -72,7 +71,7 @@ def _half_word(stream: Stream) -> int:
 @compiled
 def uniform(stream: Stream) -> float:
     """`Generator.random()`."""
-    return np.int64(_word(stream) >> uint64(11)) * 2.0**-53  # type: ignore[return-value]
+    return np.int64(_word(stream) >> uint64(11)) * 2.0**-53
 
 
 @compiled

@@ -30,12 +30,15 @@ class Budget:
     trace_decay: float  # GAE's lambda
     reward_scale: float
     value_error_cap: float
+    # Also discount over the steps where the other sub-policy was in charge. Recover then gains at
+    # once by clearing an indicator, a signal without which it learns far too slowly.
+    discounts_gaps: bool
 
 
 BUDGETS = {
-    "full": Budget(1000, 30, 32768, 5e-5, 1.0, 1.0, 10.0),  # upstream's, for 50 updates
-    "small": Budget(64, 3, 4096, 3e-4, 0.95, 0.02, np.inf),
-    "smoke": Budget(4, 2, 1024, 3e-4, 0.95, 0.02, np.inf),
+    "full": Budget(1000, 30, 32768, 5e-5, 1.0, 1.0, 10.0, False),  # upstream's, for 50 updates
+    "small": Budget(64, 3, 4096, 5e-4, 0.95, 0.02, np.inf, True),
+    "smoke": Budget(4, 2, 1024, 3e-4, 0.95, 0.02, np.inf, True),
 }
 
 _STEP = np.dtype(
@@ -57,6 +60,7 @@ class _Experience(NamedTuple):
     choices: Tensor
     rewards: NDArray[np.float32]
     episodes: NDArray[np.intp]
+    times: NDArray[np.intp]
     legal: Tensor  # [episode, action]
 
 
@@ -123,7 +127,7 @@ class HmarlLearner(Learner):
             self._policies.items(), self.optimisers, strict=True
         ):
             in_charge = steps["mode"][agent] == mode
-            own = steps[agent][in_charge]
+            own, (episodes, times) = steps[agent][in_charge], np.nonzero(in_charge)
             if not own["waits"].all():
                 inputs = np.where(own["waits"][:, None], 1, own["inputs"])
                 seen = _Experience(
@@ -131,7 +135,8 @@ class HmarlLearner(Learner):
                     own["waits"].copy(),
                     torch.from_numpy(own["choice"].astype(np.int64)),
                     own["reward"] * self._budget.reward_scale,
-                    np.nonzero(in_charge)[0],
+                    episodes,
+                    times,
                     torch.from_numpy(legal[:, agent, mode, : ACTION_COUNTS[agent]]),
                 )
                 losses += self._learn(policy, optimiser, seen, shuffler)
@@ -171,8 +176,10 @@ class HmarlLearner(Learner):
         following = np.where(goes_on, np.roll(values, -1), values)
         # A busy step's value knows nothing of the state, so the trace passes through it whole.
         decay = np.where(np.roll(seen.waits, -1), 1.0, self._budget.trace_decay)
-        errors = seen.rewards + DISCOUNT * following - values
-        advantages = discounted(errors, DISCOUNT * decay * goes_on)
+        gaps = np.where(goes_on, np.roll(seen.times, -1), self._settings.steps - 1) - seen.times
+        discount = DISCOUNT ** (gaps if self._budget.discounts_gaps else 1)
+        errors = seen.rewards + discount * following - values
+        advantages = discounted(errors, discount * decay * goes_on)
         standardised = (advantages - advantages.mean()) / max(advantages.std(), 1e-4)
         return torch.tensor(standardised).float(), torch.tensor(advantages + values).float()
 

@@ -88,8 +88,11 @@ class Learner(ABC):
         given = {name: torch.tensor(tensors[name]) for name in known if name in tensors}
         self.networks.load_state_dict(given, strict=False)
 
+    def _parameter_names(self) -> dict[Tensor, str]:
+        return {parameter: name for name, parameter in self.networks.named_parameters()}
+
     def state(self) -> Tensors:
-        names = {parameter: name for name, parameter in self.networks.named_parameters()}
+        names = self._parameter_names()
         return self.weights() | {
             f"adam.{names[parameter]}.{key}": moment.numpy()
             for optimiser in self.optimisers
@@ -99,7 +102,7 @@ class Learner(ABC):
 
     def load_state(self, state: Checkpoint) -> None:
         self.load_weights(state.tensors)
-        names = {parameter: name for name, parameter in self.networks.named_parameters()}
+        names = self._parameter_names()
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
                 for parameter in group["params"]:

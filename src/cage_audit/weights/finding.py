@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cage_audit.engine.jit import cache_folder
-from cage_audit.weights.checkpoint import Checkpoint, WeightsError, read_checkpoint
+from cage_audit.weights.checkpoint import Checkpoint, Tensors, WeightsError, read_checkpoint
 from cage_audit.weights.releases import RELEASES
 
 FOLDER_VARIABLE = "CAGE_AUDIT_WEIGHTS"
@@ -102,7 +102,7 @@ def _download(defender: str) -> dict[str, bytes]:
 
 def _convert(defender: str, files: dict[str, bytes]) -> Checkpoint:
     release = RELEASES[defender]
-    tensors = {}
+    tensors: Tensors = {}
     for name, data in files.items():
         tensors |= release.convert(name, data)
     checkpoint = Checkpoint(defender, tensors, {"released": release.revision})

@@ -1,0 +1,135 @@
+"""KEEP's actor and critic in torch, over an episode's distinct rows.
+
+Layers are built in the released order, with the same draws, so a seed gives the same weights.
+"""
+
+import itertools
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear
+
+from cage_audit.defenders.keep.actions import HOST_VERBS, LINK_VERBS, LINKS
+from cage_audit.defenders.keep.actor import HEAD, NARROW, SUMMARY, WIDE
+from cage_audit.defenders.keep.features import FEATURES
+from cage_audit.engine.layout import PHASES
+from cage_audit.train.keep_batch import Graphs, Heads
+from cage_audit.train.ppo import MASKED
+from cage_audit.train.sparse import RowSums
+
+
+def _perceptron(*widths: int) -> nn.Sequential:
+    layers: list[nn.Module] = []
+    for inputs, outputs in itertools.pairwise(widths):
+        layers += [nn.Linear(inputs, outputs), nn.ReLU(inplace=True)]
+    return nn.Sequential(*layers[:-1])
+
+
+def _linears(perceptron: nn.Sequential) -> list[nn.Linear]:
+    return [layer for layer in perceptron if isinstance(layer, nn.Linear)]
+
+
+class Convolution(nn.Module):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        bound = math.sqrt(6 / (inputs + outputs))
+        weight = torch.empty(outputs, inputs).uniform_(-bound, bound)
+        self.weight = nn.Parameter(weight.uniform_(-bound, bound))  # the released layer draws twice
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def forward(self, rows: Tensor, neighbours: RowSums) -> Tensor:
+        return (neighbours(linear(rows, self.weight)) + self.bias).relu_()
+
+
+class Pool(nn.Module):
+    """Updates a zone's summary from a gated sum of its nodes."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.gate, self.value = nn.Linear(inputs, width), nn.Linear(inputs, width)
+        self.mix = nn.Linear(width + SUMMARY, SUMMARY)
+
+    def forward(self, summary: Tensor, rows: Tensor, sums: RowSums) -> Tensor:
+        gated = self.gate(rows).softmax(1) * self.value(rows)
+        return summary + self.mix(torch.cat([sums(gated), summary], 1)).tanh()
+
+
+class _Encoder(nn.Module):
+    phase: nn.Linear
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.conv1, self.conv2 = Convolution(FEATURES, WIDE), Convolution(WIDE, NARROW)
+
+    def build_pools(self) -> None:
+        self.pool0, self.pool1 = Pool(FEATURES, WIDE), Pool(WIDE, WIDE)
+        self.pool2 = Pool(NARROW, NARROW)
+
+    def encode(self, graphs: Graphs) -> tuple[Tensor, Tensor]:
+        """The deep rows, and each zone view's summary."""
+        hidden = self.conv1(graphs.inputs, graphs.hidden)
+        deep = self.conv2(hidden, graphs.deep)
+        summary = self.pool0(self.phase(graphs.phases), graphs.inputs, graphs.pools[0])
+        summary = self.pool1(summary, hidden[: graphs.hidden_read], graphs.pools[1])
+        return deep, self.pool2(summary, deep, graphs.pools[2])
+
+
+class Actor(_Encoder):
+    def __init__(self, concatenating_head: bool) -> None:
+        super().__init__()
+        self.build_pools()
+        self.concatenates = concatenating_head
+        self.phase = nn.Linear(PHASES, SUMMARY)
+        self.host_head = _perceptron(NARROW + SUMMARY, NARROW, HEAD, len(HOST_VERBS))
+        self.link_head = _perceptron(NARROW * (1 + concatenating_head), NARROW, HEAD)
+        self.link_out = nn.Linear(HEAD + SUMMARY, len(LINK_VERBS))
+        self.monitor_head = _perceptron(SUMMARY, SUMMARY // 2, 1)
+
+    def forward(self, graphs: Graphs, heads: Heads) -> Tensor:
+        """Log-odds [decision, action]."""
+        deep, summary = self.encode(graphs)
+        routers, hosts = deep.split([heads.router_rows, len(deep) - heads.router_rows])
+        outputs = [
+            torch.tensor([MASKED]),
+            self._score_hosts(hosts, summary, heads),
+            self._score_links(routers, summary, heads),
+            self.monitor_head(summary),
+        ]
+        joined = torch.cat([output.flatten() for output in outputs])
+        return joined.index_select(0, heads.logits.flatten()).view_as(heads.logits).log_softmax(1)
+
+    def _score_hosts(self, hosts: Tensor, summary: Tensor, heads: Heads) -> Tensor:
+        first, second, last = _linears(self.host_head)
+        for_host, for_summary = first.weight.split([NARROW, SUMMARY], 1)
+        shares = torch.cat([linear(hosts, for_host), linear(summary, for_summary, first.bias)])
+        return last(second(heads.hosts(shares).relu()).relu_())
+
+    def _score_links(self, routers: Tensor, summary: Tensor, heads: Heads) -> Tensor:
+        if self.concatenates:
+            first, second = _linears(self.link_head)
+            for_own, for_other = first.weight.split(NARROW, 1)
+            own = linear(routers.index_select(0, heads.own_routers), for_own, first.bias)
+            shares = torch.cat([linear(routers, for_other), own])
+            links = second(heads.links(shares).relu()).relu_()
+        else:
+            alone = self.link_head(routers).relu()
+            own = alone.index_select(0, heads.own_routers.repeat_interleave(LINKS))
+            links = own * alone.index_select(0, heads.other_routers)
+        for_link, for_summary = self.link_out.weight.split([HEAD, SUMMARY], 1)
+        of_zone = linear(summary, for_summary, self.link_out.bias)
+        return linear(links, for_link).view(len(summary), LINKS, -1) + of_zone[:, None]
+
+
+class Critic(_Encoder):
+    def __init__(self) -> None:
+        super().__init__()
+        _perceptron(NARROW, WIDE, WIDE, 1)  # the released critic draws a head that it discards
+        self.phase = nn.Linear(PHASES, SUMMARY)
+        self.build_pools()
+        self.value_head = _perceptron(SUMMARY, SUMMARY // 2, 1)
+
+    def forward(self, graphs: Graphs) -> Tensor:
+        """Values [decision]."""
+        _, summary = self.encode(graphs)
+        return self.value_head(summary.view(-1, graphs.zones, SUMMARY).mean(1))[:, 0]
