@@ -9,25 +9,34 @@ from cage_audit.fields import AdversaryName, PatchNames, Seed
 from cage_audit.patches import Behaviour, behaviour_with
 
 LEARNED_DEFENDERS = ("keep", "hmarl")
+RULE_DEFENDERS = ("rt", "r2", "r2d", "r4tn")
+
+_Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Arm(BaseModel):
-    """Episode e is a new simulator with seed e. Its sampler's seed is e, plus `draw` if any."""
+    """Per episode, each seed builds its own simulator. As published, the first builds the only one.
+
+    A sampler's seed is its simulator's, plus `draw` if any.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    defender: Literal["keep", "hmarl", "sleep", "monitor", "analyse", "random"]
+    defender: Literal[
+        "keep", "hmarl", "sleep", "monitor", "analyse", "random", "rt", "r2", "r2d", "r4tn"
+    ]
     weights: Path | None = None  # None is the release
     patches: PatchNames = ()
     adversary: AdversaryName = "stock"
-    protocol: Literal["per-episode"] = "per-episode"
+    protocol: Literal["per-episode", "as-published"] = "per-episode"
     sampler: Literal["mkl", "torch"] = "mkl"
     draw: Seed | None = None  # None is the tied draw
     first_seed: Seed = 0
-    episodes: Annotated[int, Field(ge=1)] = 100
-    rule: Literal["O1"] | None = None  # the supervisor
-    gap: Annotated[int, Field(ge=0, lt=2**31)] = 0
-    delivery: Literal["fired", "held"] = "fired"
+    episodes: Annotated[int, Field(ge=1, lt=2**31)] = 100
+    rule: Literal["O1", "O2", "O2f"] | None = None  # the supervisor
+    gap: _Count = 0
+    budget: _Count | None = None  # the team's overrides in one episode
+    delivery: Literal["fired", "held", "queued"] = "fired"
 
     @property
     def behaviour(self) -> Behaviour:
@@ -35,7 +44,15 @@ class Arm(BaseModel):
 
     @property
     def seeds(self) -> range:
-        return range(self.first_seed, self.first_seed + self.episodes)
+        """The simulators' seeds."""
+        simulators = self.episodes if self.protocol == "per-episode" else 1
+        return range(self.first_seed, self.first_seed + simulators)
+
+    @property
+    def is_unseeded(self) -> bool:
+        """Whether two runs give different scores, as those of the released evaluators do."""
+        fixed = self.behaviour.seeded_sampler or self.behaviour.greedy or self.draw is not None
+        return self.protocol == "as-published" and not fixed
 
     def policy_seed(self, seed: int) -> int:
         return seed + (self.draw or 0)
@@ -53,8 +70,20 @@ class Arm(BaseModel):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         behaviour_with(self.patches, self.defender, "evaluate")
-        if self.weights is not None and self.defender not in LEARNED_DEFENDERS:
+        learned = self.defender in LEARNED_DEFENDERS
+        if self.weights is not None and not learned:
             raise ValueError(f"The defender {self.defender} has no weights. Leave them out.")
-        if self.rule is None and (self.gap or self.delivery != "fired"):
-            raise ValueError("A gap or a delivery needs a supervisor's rule, such as O1.")
+        if self.protocol == "as-published" and not learned:
+            raise ValueError(
+                f"Only keep and hmarl were published with an evaluator. Play {self.defender} "
+                "with the per-episode protocol."
+            )
+        if self.gap and self.rule is None:
+            raise ValueError("A gap needs a supervisor's rule, such as O1.")
+        if self.budget is not None and self.rule not in ("O2", "O2f"):
+            raise ValueError("Only the rules O2 and O2f have a budget. Choose one, or drop it.")
+        if self.delivery == "queued" and self.rule != "O1":
+            raise ValueError("Only the rule O1 can be queued. Choose it, or fired or held.")
+        if self.delivery == "held" and self.rule is None and self.defender not in RULE_DEFENDERS:
+            raise ValueError("Held delivery needs a rule defender or a supervisor's rule.")
         return self

@@ -11,8 +11,13 @@ from cage_audit.cli.progress import progress_bar
 
 
 def evaluate(
-    defender: Annotated[str, Option(help="keep, hmarl, sleep, monitor, analyse or random.")],
-    adversary: Annotated[str, Option(help="stock, wrecker, convonly, q04 ... q48, ...")] = "stock",
+    defender: Annotated[
+        str, Option(help="keep, hmarl, rt, r2, r2d, r4tn, sleep, monitor, analyse or random.")
+    ],
+    adversary: Annotated[
+        str, Option(help="stock, wrecker, q32, ..., or a .yaml file that defines one.")
+    ] = "stock",
+    protocol: Annotated[str, Option(help="per-episode or as-published.")] = "per-episode",
     episodes: Annotated[int, Option(help="How many episodes to play.")] = 100,
     first_seed: Annotated[int, Option(help="The first episode's seed.")] = 0,
     patch: Annotated[list[str] | None, Option(help="See `cage-audit patches`. Repeatable.")] = None,
@@ -21,9 +26,10 @@ def evaluate(
         Path | None, Option(help="A folder of released weights, a training run or a checkpoint.")
     ] = None,
     draw: Annotated[int | None, Option(help="Add this to each episode's sampling seed.")] = None,
-    rule: Annotated[str | None, Option(help="A supervisor's rule: O1.")] = None,
+    rule: Annotated[str | None, Option(help="A supervisor's rule: O1, O2 or O2f.")] = None,
     gap: Annotated[int, Option(help="The fewest steps between an agent's overrides.")] = 0,
-    delivery: Annotated[str, Option(help="Overrides are fired or held when busy.")] = "fired",
+    budget: Annotated[int | None, Option(help="The most overrides in one episode.")] = None,
+    delivery: Annotated[str, Option(help="To a busy agent: fired, held or queued.")] = "fired",
     trace: Annotated[Path | None, Option(help="Write a Parquet trace here.")] = None,
     batch_size: Annotated[int | None, Option(min=1, max=1024, help="Episodes in lockstep.")] = None,
     workers: Annotated[int, Option(min=1, help="Threads. Scores do not depend on them.")] = 1,
@@ -38,31 +44,36 @@ def evaluate(
             "weights": weights,
             "patches": patch or (),
             "adversary": adversary,
+            "protocol": protocol,
             "sampler": sampler,
             "draw": draw,
             "first_seed": first_seed,
             "episodes": episodes,
             "rule": rule,
             "gap": gap,
+            "budget": budget,
             "delivery": delivery,
         }
     )
     from cage_audit.evaluate import play
 
+    draw = play.draw_for(arm)
     with progress_bar(f"{defender} against {adversary}", episodes) as show:
-
-        def on_progress(scores: list[int]) -> None:
-            show(len(scores), f"mean {statistics.fmean(scores):.2f}")
-
-        scores = play.evaluate(arm, trace, batch_size, workers, on_progress)
+        scores = play.evaluate(
+            arm, trace, batch_size, workers, lambda done, mean: show(done, f"mean {mean:.2f}"), draw
+        )
     mean, sd = statistics.fmean(scores), statistics.stdev(scores) if episodes > 1 else None
     if as_json:
-        result = {"arm": arm.model_dump(mode="json"), "mean": mean, "sd": sd, "scores": scores}
-        print(json.dumps(result))
+        result = {"arm": arm.model_dump(mode="json"), "draw": draw, "mean": mean, "sd": sd}
+        print(json.dumps(result | {"scores": scores}))
         return
     spread = "" if sd is None else f", sd {sd:.2f}"
     seeds = f"seeds {arm.seeds[0]} to {arm.seeds[-1]}"
+    if protocol == "as-published":
+        seeds = f"{episodes} episodes from seed {first_seed}"
     print(f"{defender} against {adversary}, {seeds}: mean {mean:.2f}{spread}")
+    if arm.is_unseeded:
+        print(f"The sampler was unseeded, as released. To repeat this run, add --draw {draw}.")
     if trace:
         print(f"Trace: {trace}")
 

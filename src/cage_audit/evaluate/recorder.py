@@ -10,7 +10,7 @@ from cage_audit.engine.layout import BLUE_AGENTS, HOSTS, RED_AGENTS, SUBNETS
 from cage_audit.engine.mission import HARMS, PENALTY
 from cage_audit.engine.simulator import Simulator
 from cage_audit.engine.state import FLAGS, SAW_FILE, Access, record
-from cage_audit.traces.schema import VALUE_COLUMNS, Batch, Episode, Steps
+from cage_audit.traces.schema import VALUE_COLUMNS, Batch, Episode, Origin, Steps
 
 _STEP = record(
     *((name, kind.replace("?", FLAGS), shape) for name, (kind, shape) in VALUE_COLUMNS.items()),
@@ -20,18 +20,21 @@ _STEP = record(
 
 
 class Recorder:
-    def __init__(self, simulator: Simulator, steps: int) -> None:
-        """`simulator` has just been reset."""
+    def __init__(self, simulator: Simulator, steps: int, scored: int, origin: Origin) -> None:
+        """`simulator` has just been reset. `origin` chooses what the supervisor does not."""
         self._worlds = simulator.worlds
         self._steps = np.zeros((len(simulator), steps), _STEP)
-        self._steps["scored"] = True
+        self._steps["scored"][:, :scored] = True
+        self._steps["origin"] = origin
         self._at_reset = self._worlds["access"].copy()
 
-    def record(self, decision: Decision, origins: NDArray[np.int8]) -> None:
+    def record(self, decision: Decision, overrode: NDArray[np.bool_]) -> None:
         """Call after each step."""
-        _record(self._worlds, decision.choices, decision.actions, origins, self._steps)
+        _record(self._worlds, decision.choices, decision.actions, overrode, self._steps)
 
-    def finish(self, seeds: list[int], policy_seeds: list[int]) -> Batch:
+    def finish(
+        self, seeds: list[int], policy_seeds: list[int], tallies: list[dict[str, int]]
+    ) -> Batch:
         raw = self._steps
         steps = Steps(
             **{name: raw[name].astype(kind) for name, (kind, _) in VALUE_COLUMNS.items()},
@@ -49,6 +52,7 @@ class Recorder:
                 raw.shape[1],
                 int(steps.scored[index].sum()),
                 int(steps.reward[index, steps.scored[index]].sum()),
+                tallies[index],
             )
             for index, seed in enumerate(seeds)
         ]
@@ -57,7 +61,7 @@ class Recorder:
 
 @kernel
 def _record(
-    worlds: NDArray, choices: NDArray, proposed: NDArray, origins: NDArray, steps: NDArray
+    worlds: NDArray, choices: NDArray, proposed: NDArray, overrode: NDArray, steps: NDArray
 ) -> None:
     for episode in range(len(worlds)):
         world = worlds[episode]
@@ -73,7 +77,8 @@ def _record(
             row.busy[agent], row.fate[agent] = blue.fate == Fate.DROPPED, blue.fate
             row.choice[agent] = choices[episode, agent]
             row.proposed[agent] = proposed[episode, agent]
-            row.origin[agent] = origins[episode, agent]
+            if overrode[episode, agent]:
+                row.origin[agent] = Origin.SUPERVISOR
             row.sent[agent], row.executed[agent] = blue.sent, blue.executed
         for agent in range(RED_AGENTS):
             row.red[agent] = world.red[agent].executed

@@ -3,17 +3,17 @@
 import gzip
 import zlib
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from cage_audit.engine.actions import Fate, describe
+from cage_audit.engine.adversaries import ADVERSARIES
 from cage_audit.engine.flat import ACTION_COUNTS, OBSERVATION_SIZES
 from cage_audit.engine.layout import BLUE_AGENTS, DEFENDER, HOST_NAMES, SLOTS
 from cage_audit.engine.simulator import Simulator
 from cage_audit.errors import InputError
-from cage_audit.fields import AdversaryName
 
 FORMAT_VERSION = 1
 _ByAgent = Field(min_length=BLUE_AGENTS, max_length=BLUE_AGENTS)
@@ -57,7 +57,7 @@ class RecordedEpisode(BaseModel):
 class Recording(BaseModel):
     version: Annotated[int, Field(le=FORMAT_VERSION)] = 1
     defender: str
-    adversary: AdversaryName
+    adversary: Literal[*ADVERSARIES]  # type: ignore[valid-type]
     seed: Annotated[int, Field(ge=0)]
     steps: int
     sampler: Annotated[str, Field(pattern="^(mkl|torch)$")] = "mkl"

@@ -13,7 +13,7 @@ from cage_audit.defenders.hmarl.defender import Hmarl
 from cage_audit.defenders.hmarl.memory import Mode
 from cage_audit.defenders.samplers import Method, seeded_samplers
 from cage_audit.engine.simulator import Simulator
-from cage_audit.evaluate.play import build_defender, weights_of
+from cage_audit.evaluate.episodes import build_defender, weights_of
 from cage_audit.evaluate.recordings import RecordedEpisode, Recording, Snapshots
 
 LOG_PROBABILITY_TOLERANCE = 1e-4

@@ -5,20 +5,22 @@ from collections.abc import Callable
 from cage_audit.arm import Arm
 from cage_audit.defenders.hmarl.defender import Hmarl
 from cage_audit.defenders.keep.defender import Keep
-from cage_audit.defenders.samplers import Method, seeded_samplers
+from cage_audit.defenders.samplers import Method, discard_words, seeded_samplers
 from cage_audit.engine.simulator import Simulator
 from cage_audit.evaluate.play import evaluate
 
 
 def _engine() -> None:
     evaluate(Arm(defender="random", rule="O1", episodes=1))
+    evaluate(Arm(defender="r2", episodes=1))
 
 
 def _decide_once(defender: Keep | Hmarl) -> None:
-    simulator = Simulator([0])
+    simulator, samplers = Simulator([0]), seeded_samplers(Method.MKL, [0])
+    discard_words(samplers, 1)
     simulator.reset()
     defender.begin(simulator)
-    defender.act(simulator, seeded_samplers(Method.MKL, [0]))
+    defender.act(simulator, samplers)
 
 
 WARM_UPS: dict[str, Callable[[], None]] = {

@@ -19,6 +19,7 @@ class Origin(IntEnum):
 
     POLICY = 0
     SUPERVISOR = 1
+    RULE_DEFENDER = 2
 
 
 class Steps(NamedTuple):
@@ -66,6 +67,7 @@ VALUE_COLUMNS: dict[str, tuple[str, tuple[int, ...]]] = {
     "executed": ("i2", (BLUE_AGENTS,)),
     "red": ("i2", (RED_AGENTS,)),
 }
+TALLIES = ("true_positives", "false_positives", "misses", "owned")
 
 
 class Episode(NamedTuple):
@@ -78,6 +80,7 @@ class Episode(NamedTuple):
     steps_run: int
     steps_scored: int
     total: int
+    tallies: dict[str, int] = {}  # noqa: RUF012 - TALLIES under the rule O2f, and never changed
 
 
 class Batch(NamedTuple):

@@ -1,0 +1,55 @@
+"""The episode loop, and the parts that an arm names for it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cage_audit.arm import LEARNED_DEFENDERS, RULE_DEFENDERS, Arm
+from cage_audit.defenders.base import Defender
+from cage_audit.defenders.floors import Constant, Random
+from cage_audit.defenders.hmarl.defender import Hmarl
+from cage_audit.defenders.keep.defender import Keep
+from cage_audit.defenders.rules import RuleDefender
+from cage_audit.defenders.samplers import Method, seeded_samplers
+from cage_audit.engine.simulator import Simulator
+from cage_audit.evaluate.recorder import Recorder
+from cage_audit.evaluate.supervisor import Supervisor
+from cage_audit.traces.schema import Batch, Origin
+from cage_audit.weights.checkpoint import Checkpoint
+from cage_audit.weights.finding import load_weights
+
+
+def weights_of(arm: Arm) -> Checkpoint | None:
+    return load_weights(arm.defender, arm.weights) if arm.defender in LEARNED_DEFENDERS else None
+
+
+def build_defender(arm: Arm, weights: Checkpoint | None) -> Defender:
+    if weights is not None:
+        return {"keep": Keep, "hmarl": Hmarl}[arm.defender](weights, arm.behaviour.busy_check)
+    if arm.defender in RULE_DEFENDERS:
+        return RuleDefender(arm.defender, holds=arm.delivery != "fired")
+    return Random() if arm.defender == "random" else Constant(arm.defender)
+
+
+def samplers_for(arm: Arm, seeds: list[int]) -> NDArray[np.void]:
+    method = Method.GREEDY if arm.behaviour.greedy else Method[arm.sampler.upper()]
+    return seeded_samplers(method, [arm.policy_seed(seed) for seed in seeds])
+
+
+def play_episodes(
+    arm: Arm, defender: Defender, simulator: Simulator, samplers: NDArray[np.void], seeds: list[int]
+) -> Batch:
+    """Reset the simulator that `seeds` built, and play one episode in each of its worlds."""
+    simulator.reset()
+    steps = simulator.steps - 1 + defender.plays_last_step
+    # KEEP's own evaluator leaves its loop before it adds the last reward.
+    scored = steps - (arm.protocol == "as-published" and arm.defender == "keep")
+    origin = Origin.RULE_DEFENDER if arm.defender in RULE_DEFENDERS else Origin.POLICY
+    supervisor = Supervisor(simulator, arm.rule, arm.delivery, arm.gap, arm.budget)
+    recorder = Recorder(simulator, steps, scored, origin)
+    defender.begin(simulator)
+    for _ in range(steps):
+        decision = defender.act(simulator, samplers)
+        simulator.step(supervisor.review(decision.actions), decision.messages)
+        recorder.record(decision, supervisor.overrode)
+    tallies = [supervisor.tallies(index) for index in range(len(seeds))]
+    return recorder.finish(seeds, [arm.policy_seed(seed) for seed in seeds], tallies)
