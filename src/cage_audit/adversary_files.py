@@ -124,4 +124,4 @@ def _number(node: Node, what: str) -> float:
 
 
 def _text(node: Node) -> str:
-    return node.value.strip() if isinstance(node, ScalarNode) else f"a {node.id}"  # type: ignore[attr-defined]
+    return node.value.strip() if isinstance(node, ScalarNode) else f"a {node.id}"

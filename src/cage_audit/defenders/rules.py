@@ -54,18 +54,18 @@ PLAYBOOKS = {
 }
 
 _FILE = record(  # what an agent holds on one host
-    ("alerts", "i4"),  # since its last Restore
-    ("decoys", "i4"),  # booked, whether or not they ever ran
+    ("alerts", "i8"),  # since its last Restore
+    ("decoys", "i8"),  # booked, whether or not they ever ran
     # Steps.
-    ("last_alert", "i4"),
-    ("restored", "i4"),
-    ("analysed", "i4"),
+    ("last_alert", "i8"),
+    ("restored", "i8"),
+    ("analysed", "i8"),
     # Arrivals, or 0 for none.
     ("first_alert", "i8"),
     ("confirmed", "i8"),
     ("is_most_urgent", "?"),
 )
-_DESK = record(("files", _FILE, HOSTS), ("echo", "i4"), ("is_tied", "?"))
+_DESK = record(("files", _FILE, HOSTS), ("echo", "i8"), ("is_tied", "?"))
 
 
 class RuleDefender(Defender):
@@ -209,7 +209,7 @@ def _analyse(world: World, agent: int, desk: Record) -> int:
     for host in range(FIRST_HOST[agent], END_HOST[agent]):
         file = desk.files[host]
         due = world.step - file.analysed > ANALYSE_WINDOW and file.last_alert > file.analysed + 1
-        recency = (np.int64(file.last_alert), -file.first_alert)
+        recency = (file.last_alert, -file.first_alert)
         if file.alerts == 1 and due and _is_eligible(world, file) and recency > latest:
             best, latest = host, recency
     return _aim(Verb.ANALYSE.value, best)
@@ -222,7 +222,7 @@ def _deploy_decoy(world: World, agent: int, desk: Record, per_server: int, per_u
     for zone in ZONES[FIRST_ZONE[agent] : FIRST_ZONE[agent + 1]]:
         for slot in SORTED_SLOTS:
             host = router_of(zone) + slot
-            decoys = np.int64(desk.files[host].decoys)
+            decoys = desk.files[host].decoys
             has_room = decoys < (per_server if is_server(host) else per_user)
             load = (decoys, not is_server(host))
             if world.exists[host] and has_room and (best == NOBODY or load < least):
