@@ -1,13 +1,31 @@
-"""Data flows one way: arm -> trace -> summary -> table. Each rule runs one cage-audit command."""
-
-
-configfile: "config/config.yaml"
+# Data flows one way: arm -> trace -> summary -> table. Each rule runs one cage-audit command.
 
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/weights.smk"
+include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/summarise.smk"
+include: "workflow/rules/tables.smk"
+include: "workflow/rules/figures.smk"
+include: "workflow/rules/report.smk"
 include: "workflow/rules/audit.smk"
 include: "workflow/rules/image.smk"
 include: "workflow/rules/archive.smk"
+
+
+report: "workflow/report/workflow.rst"
+
+
+rule all:
+    """Train, play every arm, and build every table and figure, the ledger and the report."""
+    default_target: True
+    input:
+        RESULTS,
+
+
+include: "workflow/rules/names.smk"
+
+
+onstart:
+    announce_cost()

@@ -2,5 +2,9 @@
 version: 1
 output: output/paper
 arms: config/arms.csv
+runs: config/runs.csv
 episodes: 100
 sampler: mkl
+train: true
+released_weights: required
+label: ""

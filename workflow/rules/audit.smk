@@ -13,6 +13,7 @@ rule audit:
     threads: 1
     resources:
         mem_mb=500,
+        runtime=10,
     params:
         folder=subpath(output[0], parent=True),
         notes=audit_notes,

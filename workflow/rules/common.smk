@@ -3,40 +3,133 @@ import sys
 from pathlib import Path
 
 from cage_audit.arm import LEARNED_DEFENDERS
+from cage_audit.errors import InputError
+from cage_audit.fields import adversary_file
 from cage_audit.files import project_file
-from cage_audit.study import Study
+from cage_audit.study import Study, catalogue, costs
+from cage_audit.study.catalogue import FIGURE_FORMATS, FIGURES, TABLE_FORMATS, TABLES, TEXTS
+from cage_audit.study.rows import NAME
 
 # Jobs use the cage-audit beside this Python, whether or not its environment is activated.
-os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
 
-study = Study.model_validate(config)
+try:
+    study = Study.load(workflow.configfiles, config)
+    study.rows
+except InputError as error:
+    sys.exit(f"Error: {error}")
+
 OUT = study.output
+RESULTS = [
+    *expand(OUT / "tables/{name}{suffix}", name=[*TABLES, *TEXTS], suffix=TABLE_FORMATS),
+    *expand(OUT / "figures/{name}{suffix}", name=FIGURES, suffix=FIGURE_FORMATS),
+    OUT / "ledger.csv",
+    OUT / "report.html",
+]
 
 
 wildcard_constraints:
-    arm=r"[\w.+-]+",
+    arm=NAME,
+    run=NAME,
+    updates=r"\d+",
+    table="|".join(TABLES),
+    figure="|".join(FIGURES),
+
+
+def compiled(defender):
+    parts = ["engine", defender] if defender in LEARNED_DEFENDERS else ["engine"]
+    return [ancient(OUT / "compiled" / part) for part in parts]
+
+
+def released(defender):
+    return [OUT / f"weights/{defender}.sha256"] if defender else []
+
+
+def reached(run, update):
+    return study.run_folder(run) / f"update-{update}.reached"
+
+
+def run_inputs(wildcards):
+    """The checkpoint before. Settings and patches are not inputs: they choose the folder."""
+    run = study.run_named[wildcards.run]
+    if before := int(wildcards.updates) - run.kept.step:
+        return [reached(wildcards.run, before)]
+    return compiled(run.settings.defender) + released(run.release)
+
+
+def run_options(wildcards):
+    return study.run_named[wildcards.run].options()
+
+
+def run_minutes(wildcards):
+    return costs.stretch_cost(study.run_named[wildcards.run]).minutes_allowed
+
+
+def arm_inputs(wildcards):
+    """What an arm's episodes depend on, besides its own row."""
+    row = study.rows[wildcards.arm]
+    files = [project_file("patches") / f"{patch}.yaml" for patch in row.arm.patches]
+    files += filter(None, [row.arm.weights, adversary_file(row.arm.adversary)])
+    if row.run:
+        files.append(reached(row.run, row.update))
+    return files + compiled(row.arm.defender) + released(study.release_behind(wildcards.arm))
 
 
 def arm_options(wildcards):
     return study.arm_named[wildcards.arm].options()
 
 
-def arm_inputs(wildcards):
-    """What an arm's episodes depend on, besides its own row."""
-    arm = study.arm_named[wildcards.arm]
-    files = [project_file("patches") / f"{patch}.yaml" for patch in arm.patches]
-    files.append(ancient(OUT / "compiled/engine"))
-    if arm.defender in LEARNED_DEFENDERS:
-        files.append(ancient(OUT / "compiled" / arm.defender))
-        files.append(arm.weights or OUT / f"weights/{arm.defender}.sha256")
-    return files
+def arm_minutes(wildcards):
+    return costs.arm_cost(study.arm_named[wildcards.arm]).minutes_allowed
+
+
+def summaries(arms):
+    return [OUT / f"summaries/{arm}.csv" for arm in arms]
+
+
+def every_summary(wildcards):
+    return summaries(study.playable)
+
+
+def summaries_read(wildcards):
+    """Those of the one table or figure that `wildcards` names."""
+    arms = catalogue.arms_read_by(study, wildcards[0])
+    return summaries(arm for arm in arms if arm in study.playable)
+
+
+def timeline_trace(wildcards):
+    return OUT / f"traces/{catalogue.timeline_arm(study)}.parquet"
+
+
+def timeline(wildcards):
+    return [OUT / "timeline.csv"] if catalogue.timeline_arm(study) else []
 
 
 def audit_summaries(wildcards):
     arms, _ = study.audit
-    return [OUT / f"summaries/{arm}.csv" for arm in arms]
+    return summaries(arms)
 
 
 def audit_notes(wildcards):
     _, notes = study.audit
     return [f"--note={note}" for note in notes]
+
+
+def named_targets():
+    """The files behind each name that can be asked for."""
+    targets = {name: reached(name, run.kept[-1]) for name, run in study.run_named.items()}
+    targets |= {name: summaries([name]) for name in study.rows}
+    for name in (*TABLES, *TEXTS):
+        targets[name] = [OUT / f"tables/{name}{suffix}" for suffix in TABLE_FORMATS]
+    for name in FIGURES:
+        targets[name] = [OUT / f"figures/{name}{suffix}" for suffix in FIGURE_FORMATS]
+    return {name: files for name, files in targets.items() if not workflow.is_rule(name)}
+
+
+def announce_cost():
+    jobs = [(job.rule.name, job.wildcards) for job in workflow.dag.needrun_jobs()]
+    arms = [study.arm_named[each.arm] for rule, each in jobs if rule == "evaluate"]
+    stretches = [(each.run, study.run_named[each.run]) for rule, each in jobs if rule == "train"]
+    forecast = costs.Forecast(arms, stretches)
+    if forecast.is_long:
+        print(forecast.told(workflow.resource_settings.cores or 1), file=sys.stderr)

@@ -11,6 +11,7 @@ rule compile:
     threads: 1
     resources:
         mem_mb=1000,
+        runtime=15,
     shell:
         "cage-audit compile {wildcards.part:q} > {log:q} 2>&1"
 
@@ -30,6 +31,7 @@ rule evaluate:
     threads: 1
     resources:
         mem_mb=1000,
+        runtime=arm_minutes,
     params:
         options=arm_options,
     shell:

@@ -13,5 +13,6 @@ rule summarise:
     threads: 1
     resources:
         mem_mb=500,
+        runtime=10,
     shell:
         "cage-audit summarise {input:q} --out {output:q} > {log:q} 2>&1"

@@ -11,5 +11,6 @@ rule weights:
     threads: 1
     resources:
         mem_mb=500,
+        runtime=15,
     shell:
         "cage-audit weights {wildcards.defender:q} --out {output:q} > {log:q} 2>&1"

@@ -6,11 +6,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from cage_audit.analysis.counts import Counts, count
 from cage_audit.engine.actions import TARGETS, Verb
+from cage_audit.engine.layout import DEFENDER, HOST_NAMES, HOSTS, NOBODY, SLOTS
 from cage_audit.traces.schema import Batch, Steps
 
 CRITERIA = ("truth_before", "truth_after", "evidence")
 RECOVERIES = (Verb.RESTORE, Verb.REMOVE)
+_OWNER = DEFENDER[np.arange(HOSTS) // SLOTS]
+_BY_NAME = np.argsort(HOST_NAMES)
 
 
 def executed_on(steps: Steps, verb: Verb) -> NDArray[np.bool_]:
@@ -39,12 +43,43 @@ def latched_before(steps: Steps) -> NDArray[np.bool_]:
     return latched
 
 
-def correct_recoveries(batch: Batch) -> dict[str, NDArray[np.int64]]:
+def _o1_targets(steps: Steps, before: NDArray[np.bool_], latched: NDArray[np.bool_]) -> Counts:
+    """At each executed Restore: had its agent a compromised host, and was the first one latched?
+
+    The paper takes the first by name here, although O1 itself goes by simulator order.
+    """
+    episode, step, agent = np.nonzero(steps.executed // TARGETS == Verb.RESTORE)
+    candidates = (before[episode, step] & (agent[:, None] == _OWNER))[:, _BY_NAME]
+    found = candidates.any(axis=1)
+    on_latch = found & latched[episode, step, _BY_NAME[candidates.argmax(axis=1)]]
+    return {
+        "o1_targets": np.bincount(episode[found], minlength=len(before)),
+        "o1_targets_evidence": np.bincount(episode[on_latch], minlength=len(before)),
+    }
+
+
+def correct_recoveries(batch: Batch) -> Counts:
     """Counts for each episode, under names such as `restore_truth_before`."""
-    rights = compromised_before(batch), batch.steps.compromised, latched_before(batch.steps)
+    steps = batch.steps
+    before, latched = compromised_before(batch), latched_before(steps)
     counts = {}
     for verb in RECOVERIES:
-        aimed = executed_on(batch.steps, verb)
-        for criterion, right in zip(CRITERIA, rights, strict=True):
-            counts[f"{verb.name.lower()}_{criterion}"] = (aimed & right).sum(axis=(1, 2))
-    return counts
+        aimed = executed_on(steps, verb)
+        for criterion, right in zip(CRITERIA, (before, steps.compromised, latched), strict=True):
+            counts[f"{verb.name.lower()}_{criterion}"] = count(aimed & right)
+    # H-MARL's own counter holds a Remove to be wrong where red has root.
+    counts["remove_privileged"] = count(
+        executed_on(steps, Verb.REMOVE)[:, 1:] & steps.privileged[:, :-1]
+    )
+    return counts | _o1_targets(steps, before, latched)
+
+
+def chance_counts(batch: Batch) -> Counts:
+    """What a recovery aimed at random would find."""
+    owned = _OWNER != NOBODY
+    return {
+        "hosts": np.array([len(episode.hosts) for episode in batch.episodes]),
+        "owned_hosts": np.array([owned[episode.hosts].sum() for episode in batch.episodes]),
+        "compromised_steps": count(batch.steps.compromised),
+        "owned_compromised_steps": count(batch.steps.compromised & owned),
+    }

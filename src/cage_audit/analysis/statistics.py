@@ -1,5 +1,6 @@
 """The paper's statistics. Intervals are 95%, and bootstraps repeat its very draws."""
 
+import math
 import random
 from functools import cache
 from typing import NamedTuple
@@ -39,7 +40,7 @@ def _resamples(size: int, count: int, by_choices: bool) -> NDArray[np.int32]:
 
 def _paired(differences: ArrayLike, by_choices: bool) -> Estimate:
     sample = np.asarray(differences, float)
-    means = np.sort([sample[rows].mean() for rows in _resamples(len(sample), 10_000, by_choices)])
+    means = np.sort(sample[_resamples(len(sample), 10_000, by_choices)].mean(axis=1))
     return Estimate(sample.mean(), means[250], means[9749])
 
 
@@ -53,19 +54,56 @@ def paired_b(differences: ArrayLike) -> Estimate:
     return _paired(differences, by_choices=False)
 
 
-def _share(within: NDArray, means: NDArray, draws: int) -> float:
-    sampling = within.mean()
-    total = sampling + max(means.var(ddof=1) - sampling / draws, 0)
-    return sampling / total if total > 0 else np.nan
+def ratio_of_means(above: ArrayLike, below: ArrayLike, turn: int = 0) -> Estimate:
+    """Both are [episode]. One stream serves the paper's arms in turn, counted from 0."""
+    top, bottom = np.asarray(above, float), np.asarray(below, float)
+    rows = _resamples(len(top), 10_000 * (turn + 1), by_choices=False)[-10_000:]
+    ratios = np.sort(top[rows].mean(axis=1) / bottom[rows].mean(axis=1))
+    return Estimate(top.mean() / bottom.mean(), ratios[250], ratios[9749])
+
+
+def sign_test(differences: ArrayLike) -> float:
+    """The exact two-sided p of `differences` [n], with ties left out."""
+    signs = np.sign(differences)
+    wins, losses = int((signs > 0).sum()), int((signs < 0).sum())
+    tail = sum(math.comb(wins + losses, fewer) for fewer in range(min(wins, losses) + 1))
+    return min(1.0, 2 * tail / 2 ** (wins + losses))
+
+
+def variance_parts(table: NDArray) -> tuple[NDArray, NDArray]:
+    """Of `table` [..., group, draw]: the variance within groups, and that between them."""
+    within = table.var(axis=-1, ddof=1).mean(axis=-1)
+    of_means = table.mean(axis=-1).var(axis=-1, ddof=1)
+    return within, np.maximum(of_means - within / table.shape[-1], 0)
+
+
+def within_share(table: NDArray) -> NDArray:
+    within, between = variance_parts(table)
+    with np.errstate(invalid="ignore"):
+        return within / (within + between)
 
 
 def sampling_share(scores: ArrayLike) -> Estimate:
     """The part of the variance of `scores` [episode, draw] that is the policy's own sampling."""
     table = np.asarray(scores, float)
-    episodes, draws = table.shape
-    if episodes < 2 or draws < 2:
+    if min(table.shape) < 2:
         return Estimate(np.nan)
-    within, means = table.var(axis=1, ddof=1), table.mean(axis=1)
-    resamples = _resamples(episodes, 4000, by_choices=False)
-    shares = np.sort([_share(within[rows], means[rows], draws) for rows in resamples])
-    return Estimate(_share(within, means, draws), shares[100], shares[3900])
+    shares = np.sort(within_share(table[_resamples(len(table), 4000, by_choices=False)]))
+    return Estimate(float(within_share(table)), shares[100], shares[3900])
+
+
+@cache
+def _shuffles(size: int) -> NDArray[np.int64]:
+    """Orders [10000, size]. Each shuffles the one before."""
+    stream, order, orders = random.Random(0), list(range(size)), []
+    for _ in range(10_000):
+        stream.shuffle(order)
+        orders.append(order.copy())
+    return np.array(orders)
+
+
+def permutation_test(means: NDArray) -> float:
+    """How often shuffling `means` [run, draw] sets the runs as far apart as they are."""
+    shuffled = means.ravel()[_shuffles(means.size)].reshape(-1, *means.shape)
+    observed = means.mean(axis=1).var()
+    return (shuffled.mean(axis=2).var(axis=1) >= observed * (1 - 1e-9)).mean()

@@ -1,46 +1,58 @@
 """Episode summaries: one row of counts for each episode of a trace. Tables are made from these."""
 
+import json
+import zlib
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from cage_audit.analysis.precision import correct_recoveries
-from cage_audit.engine.actions import TARGETS, Fate, Verb
+from cage_audit.analysis.counts import action_counts
+from cage_audit.analysis.precision import chance_counts, correct_recoveries
 from cage_audit.errors import InputError
 from cage_audit.files import write_atomically
 from cage_audit.traces.reader import Trace
-from cage_audit.traces.schema import Batch, Origin
+from cage_audit.traces.schema import TALLIES, Batch
 
 FORMAT_VERSION = 1
+_ARM_SETTINGS = (
+    *("defender", "patches", "protocol", "sampler", "draw", "first_seed", "episodes"),
+    *("rule", "gap", "budget", "delivery"),
+)
 
 
-def _count(flags: NDArray[np.bool_]) -> NDArray[np.int64]:
-    return flags.sum(axis=(1, 2))
+def arm_checksum(arm: Mapping[str, Any]) -> int:
+    """Of an arm as JSON. It leaves out folders, so that it is the same on every machine."""
+    settings = [arm.get(key) for key in _ARM_SETTINGS]
+    files = [Path(arm["adversary"]).name, arm["weights"] is None]
+    return zlib.crc32(json.dumps([settings, files]).encode())
 
 
 def _rows(batch: Batch) -> pd.DataFrame:
-    steps = batch.steps
-    restores = steps.sent // TARGETS == Verb.RESTORE
+    steps, episodes = batch.steps, batch.episodes
     return pd.DataFrame(
         {
-            "seed": [episode.seed for episode in batch.episodes],
-            "policy_seed": [episode.policy_seed for episode in batch.episodes],
+            "seed": [episode.seed for episode in episodes],
+            "policy_seed": [episode.policy_seed for episode in episodes],
+            "steps": [episode.steps_run for episode in episodes],
             "score": (steps.reward * steps.scored).sum(axis=1),
             "charge": (steps.charge * steps.scored).sum(axis=1),
-            "restores_sent": _count(restores),
-            "restores_dropped": _count(restores & (steps.fate == Fate.DROPPED)),
-            "restores_executed": _count(steps.executed // TARGETS == Verb.RESTORE),
-            "removes_executed": _count(steps.executed // TARGETS == Verb.REMOVE),
-            "overrides": _count(steps.origin == Origin.SUPERVISOR),
+            "penalties": (steps.penalties.sum(axis=2) * steps.scored).sum(axis=1),
+            **action_counts(steps),
             **correct_recoveries(batch),
+            **chance_counts(batch),
+            **{
+                f"flag_{name}": [episode.tallies.get(name, 0) for episode in episodes]
+                for name in TALLIES
+            },
         }
     )
 
 
 def summarise(trace: Trace) -> pd.DataFrame:
-    return pd.concat([_rows(batch) for batch in trace], ignore_index=True)
+    rows = pd.concat([_rows(batch) for batch in trace], ignore_index=True)
+    return rows.assign(arm_checksum=arm_checksum(trace.header["arm"]))
 
 
 def write_summary(summary: pd.DataFrame, path: Path) -> None:
@@ -52,7 +64,9 @@ def write_summary(summary: pd.DataFrame, path: Path) -> None:
 def read_summary(path: Path) -> pd.DataFrame:
     try:
         summary = pd.read_csv(path)
-        version, whole = summary["version"].max(), (summary["episodes"] == len(summary)).all()
+        version = pd.to_numeric(summary["version"]).max()
+        counts = all(kind.kind == "i" for kind in summary.dtypes)
+        whole = counts and (summary["episodes"] == len(summary)).all()
     except (ValueError, KeyError):
         version, whole = FORMAT_VERSION, False
     if version > FORMAT_VERSION:

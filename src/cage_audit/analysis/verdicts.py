@@ -1,4 +1,4 @@
-"""The rules that compare one of our values with a published one. `docs/results.md` explains them."""
+"""The rules that compare our value with a published one. `docs/results.md` explains them."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -17,7 +17,7 @@ from cage_audit.analysis.statistics import Estimate
 from cage_audit.analysis.summary import read_summary
 from cage_audit.errors import InputError
 from cage_audit.files import write_atomically
-from cage_audit.report.published import Published, published_values
+from cage_audit.report.published import published_values
 from cage_audit.report.style import BLUE, GREY, new_figure, save_figure
 
 
@@ -89,7 +89,7 @@ def _published(defender: str, finding: Finding) -> Estimate | None:
     name = finding.published_ids.get(defender)
     if name is None:
         return None
-    printed: Published = published_values()[name]
+    printed = published_values()[name].printed
     scale = 1 if name.endswith("-percent") else finding.scale
     return Estimate(*(float(number or "nan") * scale for number in printed))
 

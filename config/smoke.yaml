@@ -1,0 +1,8 @@
+# Every rule on a few short arms and runs. Its numbers mean nothing, and its output says so.
+version: 1
+output: output/smoke
+arms: config/smoke-arms.csv
+runs: config/smoke-runs.csv
+episodes: 3
+released_weights: optional
+label: SMOKE TEST, not the paper's results

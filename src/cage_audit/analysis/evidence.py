@@ -1,0 +1,103 @@
+"""The summaries of a study's arms, found by what each arm is."""
+
+import copy
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cage_audit.analysis.summary import arm_checksum, read_summary, summarise
+from cage_audit.errors import InputError
+from cage_audit.study import Study
+from cage_audit.study.conditions import Condition, condition_of
+from cage_audit.traces.reader import Trace
+
+Summary = dict[str, NDArray[np.int64]]
+
+
+class NotRunError(Exception):
+    """A value needs an arm that is not there. The message says why."""
+
+
+class Evidence:
+    def __init__(self, study: Study, folder: Path) -> None:
+        """`folder` holds summaries/ARM.csv, or else traces/ARM.parquet."""
+        self.study, self.folder = study, folder
+        self.conditions = {name: condition_of(study, name) for name in study.rows}
+        self.used: dict[str, None] = {}  # the arms read so far, in order
+        self.is_resample = False
+        self._names = {condition: name for name, condition in reversed(self.conditions.items())}
+        self._summaries: dict[str, Summary] = {}
+        self._episodes: NDArray[np.int64] | None = None
+        self._runs: dict[int, int] = {}
+
+    def only(self, names: Iterable[str]) -> Self:
+        view = copy.copy(self)
+        view.conditions = {name: self.conditions[name] for name in names}
+        view._names = {arm: name for arm, name in self._names.items() if name in view.conditions}
+        return view
+
+    def first(self, episodes: int) -> Self:
+        view = copy.copy(self)
+        view._episodes, view.used = np.arange(episodes), {}
+        return view
+
+    def resampled(self, episodes: NDArray[np.int64], runs: dict[int, int]) -> Self:
+        """With these episodes of every arm, and each run in `runs` standing for another."""
+        view = copy.copy(self)
+        view._episodes, view._runs, view.used, view.is_resample = episodes, runs, {}, True
+        return view
+
+    def __contains__(self, condition: Condition) -> bool:
+        return condition in self._names
+
+    def column(self, condition: Condition, column: str) -> NDArray[np.int64]:
+        """[episode]"""
+        if condition.run in self._runs:
+            condition = condition.but(run=self._runs[condition.run])
+        if condition not in self._names:
+            raise NotRunError(f"The study has no arm of {_described(condition)}.")
+        name = self._names[condition]
+        values = self.summary(name)[column]
+        self.used[name] = None
+        if self._episodes is None:
+            return values
+        if len(values) < len(self._episodes):
+            raise NotRunError(
+                f"{name} has {len(values)} episodes, of {len(self._episodes)} needed."
+            )
+        return values[self._episodes]
+
+    def summary(self, name: str) -> Summary:
+        if name not in self._summaries:
+            self._summaries[name] = self._read(name)
+        return self._summaries[name]
+
+    def _read(self, name: str) -> Summary:
+        row = self.study.rows[name]
+        path, trace = self.folder / f"summaries/{name}.csv", self.folder / f"traces/{name}.parquet"
+        if (row.run and not self.study.train) or not (path.exists() or trace.exists()):
+            needs = (
+                f" It needs the training run {row.run} at update {row.update}." if row.run else ""
+            )
+            raise NotRunError(f"{name} has not been played.{needs}")
+        path = path if path.exists() else trace
+        summary = summarise(Trace(path)) if path == trace else read_summary(path)
+        expected = arm_checksum(self.study.arm_named[name].model_dump(mode="json"))
+        if "arm_checksum" not in summary or (summary["arm_checksum"] != expected).any():
+            raise InputError(
+                f"{path} was played with other settings than {name} has in {self.study.arms}. "
+                "Play the arm again, or give the config that made it."
+            )
+        return {column: values.to_numpy() for column, values in summary.items()}
+
+
+def _described(condition: Condition) -> str:
+    settings = [
+        f"{field} {value}"
+        for field, value, usual in zip(Condition._fields, condition, Condition(), strict=True)
+        if value != usual and field not in ("defender", "adversary")
+    ]
+    return ", ".join([f"{condition.defender} against {condition.adversary}", *settings])

@@ -1,0 +1,1 @@
+"""The ledger: each published value beside ours, with a verdict."""

@@ -1,0 +1,147 @@
+"""The study's settings, and which of its arms can be played."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, PositiveInt
+
+from cage_audit.analysis.roles import ROLES
+from cage_audit.arm import LEARNED_DEFENDERS, Arm
+from cage_audit.errors import InputError
+from cage_audit.files import project_file
+from cage_audit.study.rows import Run, StudyArm, located, read_arms, read_runs
+from cage_audit.study.sheets import at, plain_key, read_settings, unknown
+from cage_audit.weights.finding import WeightsUnavailableError, load_weights
+
+FORMAT_VERSION = 1
+PAPER_EPISODES = 100
+_DEFAULT = "config/config.yaml"
+
+
+@cache
+def why_no_release(defender: str) -> str | None:
+    try:
+        load_weights(defender)
+    except WeightsUnavailableError as error:
+        return str(error)
+    return None
+
+
+class Study(BaseModel):
+    """`docs/workflow.md` explains each key."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    version: PositiveInt
+    output: Path
+    arms: Path
+    runs: Path
+    episodes: PositiveInt
+    sampler: Literal["mkl", "torch"]
+    train: bool
+    released_weights: Literal["required", "optional"]
+    label: str
+
+    @classmethod
+    def load(cls, files: Iterable[Path] = (), overrides: Mapping[str, Any] | None = None) -> Self:
+        """The paper's config, the working folder's, `files` in turn, and then `overrides`."""
+        settings = [
+            (f"{path}, line {line}", key, value)
+            for path in (project_file(_DEFAULT), located(Path(_DEFAULT)), *map(Path, files))
+            for key, (line, value) in read_settings(path).items()
+        ]
+        settings += [("config", plain_key(key), value) for key, value in (overrides or {}).items()]
+        values = {}
+        for place, key, value in settings:
+            with at(place):
+                values[key] = cls._checked(key, value)
+        return cls(**values)
+
+    @classmethod
+    def _checked(cls, key: str, value: Any) -> Any:
+        if key not in cls.model_fields:
+            raise unknown("key", key, cls.model_fields)
+        if key == "label":
+            return " ".join(str(value or "").split())
+        if key in ("sampler", "released_weights"):
+            value = str(value).lower()
+        # Assigned alone, so that a fault is found at its own line.
+        checked = cls.__pydantic_validator__.validate_assignment(cls.model_construct(), key, value)
+        value = getattr(checked, key)
+        if key == "version" and value > FORMAT_VERSION:
+            raise InputError(f"This release reads version {FORMAT_VERSION}. Upgrade cage-audit.")
+        return value
+
+    def options(self) -> list[str]:
+        """The options that give a command this study."""
+        return [f"--set={key}={value}" for key, value in self.model_dump().items()]
+
+    @property
+    def caveat(self) -> str:
+        """What every table and figure must say, if this is not the paper's study."""
+        if self.episodes == PAPER_EPISODES:
+            return self.label
+        return f"{self.label or 'Not the paper'}: {self.episodes} episodes an arm"
+
+    @cached_property
+    def run_named(self) -> dict[str, Run]:
+        return read_runs(located(self.runs))
+
+    @cached_property
+    def rows(self) -> dict[str, StudyArm]:
+        shared = {"episodes": self.episodes, "sampler": self.sampler}
+        return read_arms(located(self.arms), shared, self.run_named)
+
+    @cached_property
+    def arm_named(self) -> dict[str, Arm]:
+        """Each arm as it is played. One that scores a run names the run's checkpoint."""
+        return {name: self._played(row) for name, row in self.rows.items()}
+
+    def _played(self, row: StudyArm) -> Arm:
+        if row.run is None:
+            return row.arm
+        weights = self.run_folder(row.run) / f"update-{row.update:04d}.safetensors"
+        return row.arm.model_copy(update={"weights": weights})
+
+    def run_folder(self, run: str) -> Path:
+        """Other settings give another folder, so they start afresh and destroy nothing."""
+        return self.output / "runs" / run / self.run_named[run].fingerprint
+
+    def release_behind(self, name: str) -> str | None:
+        """The defender whose released weights an arm needs, to play them or to train on."""
+        row = self.rows[name]
+        if row.run is not None:
+            return self.run_named[row.run].release
+        released = row.arm.defender in LEARNED_DEFENDERS and row.arm.weights is None
+        return row.arm.defender if released else None
+
+    @cached_property
+    def playable(self) -> list[str]:
+        """The arms that the workflow plays for the tables."""
+
+        def left_out(name: str, row: StudyArm) -> bool:
+            if row.run and not self.train:
+                return True
+            if row.arm.weights and not row.arm.weights.exists() and "-retrained-" in name:
+                return True  # the audit's stand-ins are optional
+            release = self.released_weights == "optional" and self.release_behind(name)
+            return bool(release and why_no_release(release))
+
+        return [name for name, row in self.rows.items() if not left_out(name, row)]
+
+    @cached_property
+    def audit(self) -> tuple[list[str], list[str]]:
+        """The arms of `make audit`, and a note for each release that cannot be had."""
+        defenders, notes = [], []
+        for defender in LEARNED_DEFENDERS:
+            if note := why_no_release(defender):
+                notes.append(note)
+                stand_in = self.arm_named.get(f"{defender}-retrained-{ROLES[0]}")
+                if stand_in and stand_in.weights and stand_in.weights.exists():
+                    defenders.append(f"{defender}-retrained")
+            else:
+                defenders.append(defender)
+        names = [f"{who}-{role}" for who in (*defenders, "random", "sleep") for role in ROLES]
+        return [name for name in names if name in self.arm_named], notes
