@@ -1,5 +1,7 @@
 """A training run: update, log, save, and pick up where an earlier process stopped."""
 
+import ctypes
+import platform
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -19,10 +21,22 @@ from cage_audit.train.settings import TrainSettings
 from cage_audit.weights.checkpoint import Checkpoint
 from cage_audit.weights.finding import load_weights
 
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # options of glibc's mallopt
+
 LEARNERS: dict[str, Callable[[TrainSettings], Learner]] = {
     "keep": KeepLearner,
     "hmarl": HmarlLearner,
 }
+
+
+def prepare_process() -> None:
+    torch.set_num_threads(1)  # more threads would round differently from one machine to the next
+    torch.set_flush_denormal(True)
+    if platform.libc_ver()[0] == "glibc":
+        # Keep freed tensors' pages. Asking the system for them anew takes a fifth of an update.
+        allocator = ctypes.CDLL(None)
+        allocator.mallopt(_MMAP_THRESHOLD, 2**25)
+        allocator.mallopt(_TRIM_THRESHOLD, 2**28)
 
 
 def train(
@@ -33,8 +47,7 @@ def train(
     on_progress: Callable[[int, list[LogRow]], None] = lambda done, log: None,
 ) -> int:
     """Bring the run in `out` to at least `updates` updates, and return how many it has."""
-    torch.set_num_threads(1)  # more threads would round differently from one machine to the next
-    torch.set_flush_denormal(True)
+    prepare_process()
     start = None
     if settings.behaviour.warm_start:
         start = load_weights(settings.defender, settings.weights)

@@ -1,0 +1,166 @@
+"""Time cage-audit beside the originals, in core-seconds on one core.
+
+Give the checkouts that you have, and the Python that runs them. Both sides do the same work, and
+the scores are compared to show it. See docs/benchmarks.md.
+"""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+SEED, TRAINING_SEED, BATCH = 0, 4101, 64
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+@dataclass(frozen=True)
+class Peer:
+    python: Path
+    cyborg: Path
+
+    def run(self, folder: Path, start_in: Path, code: Path, **job: Any) -> dict[str, Any]:
+        paths = [str(code.resolve()), str(self.cyborg.resolve())]
+        job |= {"paths": paths, "start_in": str(start_in.resolve()), "folder": str(folder)}
+        (folder / "job.json").write_text(json.dumps(job))
+        command = [self.python, Path(__file__).with_name("peer.py"), folder]
+        environment = os.environ | ONE_THREAD | {"PYTHONHASHSEED": "0", "PYTHONPATH": ""}
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(f"The original failed under {self.python}:\n{done.stderr[-2000:]}")
+        return json.loads((folder / "result.json").read_text())
+
+
+def timed(work: Callable[[], Any], repeats: int = 5) -> tuple[float, Any]:
+    """The median core-seconds of `work`, after one run that may compile, and its result."""
+    result, seconds = work(), []
+    for _ in range(repeats):
+        began = time.process_time()
+        work()
+        seconds.append(time.process_time() - began)
+    return float(np.median(seconds)), result
+
+
+def report(work: str, theirs: dict[str, Any], seconds: float, scores: list, note: str = "") -> None:
+    agree = "equal" if scores == theirs["scores"] else f"{theirs['scores']} against our {scores}"
+    ratio = theirs["seconds"] / seconds
+    cells = [work, f"{theirs['seconds']:.1f} s", f"{seconds:.3g} s", f"{ratio:,.0f}x", agree + note]
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def engine(peer: Peer, folder: Path) -> None:
+    """Episodes of random actions, with resets and observations."""
+    import cage_audit
+    from cage_audit.engine.flat import ACTION_COUNTS
+
+    actions = np.random.default_rng(SEED).integers(0, ACTION_COUNTS, (499, BATCH, 5))
+    first = actions[:, 0].tolist()
+    theirs = peer.run(folder, folder, peer.cyborg, work="flat", seed=SEED, actions=first)
+
+    batch = cage_audit.batch_env(range(SEED, SEED + BATCH))
+
+    def batched() -> int:
+        batch.reset()
+        return sum(batch.step(each).rewards[0] for each in actions)
+
+    seconds, score = timed(batched, 15)
+    report("Batched engine, an episode", theirs, seconds / BATCH, [score])
+
+    env = cage_audit.parallel_env(SEED)
+    by_name = [dict(zip(env.possible_agents, each, strict=True)) for each in first]
+
+    def alone() -> float:
+        env.reset()
+        return sum(env.step(each)[1]["blue_agent_0"] for each in by_name)
+
+    seconds, score = timed(alone, 101)
+    report("PettingZoo face, an episode", theirs, seconds, [score])
+
+
+def episodes(peer: Peer, folder: Path, name: str, start_in: Path, code: Path, turns: int) -> None:
+    """Ours is the mean of 32 episodes, with loading the weights and writing the trace."""
+    theirs = peer.run(folder, start_in, code, work="episode", seed=SEED, turns=turns)
+
+    from cage_audit.arm import Arm
+    from cage_audit.evaluate.play import evaluate
+
+    arm = Arm.model_validate({"defender": name, "first_seed": SEED, "episodes": 32})
+    seconds, scores = timed(lambda: evaluate(arm, folder / "trace.parquet"), 3)
+    report(f"{name} episode, with trace", theirs, seconds / arm.episodes, scores[:1])
+
+
+def update(peer: Peer, folder: Path, keep: Path, released: bool) -> None:
+    theirs = peer.run(folder, keep, keep, work="update", seed=TRAINING_SEED, released=released)
+
+    from cage_audit.train.keep import KeepLearner
+    from cage_audit.train.run import prepare_process
+    from cage_audit.train.settings import TRAINING_ARMS, TrainSettings
+    from cage_audit.weights.finding import load_weights
+    from cage_audit.weights.releases import keep_tensors
+
+    prepare_process()
+    settings = TrainSettings(defender="keep", seed=TRAINING_SEED, patches=TRAINING_ARMS["F"])
+    seconds = []
+    for _ in range(4):  # the first may compile
+        learner = KeepLearner(settings)
+        if released:
+            learner.load_weights(load_weights("keep").tensors)
+        scores, _ = learner.collect(0)
+        began = time.process_time()
+        learner.update(0)
+        seconds.append(time.process_time() - began)
+
+    ours = learner.weights()
+    differences = np.concatenate(
+        [
+            np.abs(tensor - ours[name]).ravel()
+            for saved in folder.glob("*.pt")
+            for name, tensor in keep_tensors(saved.name, saved.read_bytes()).items()
+        ]
+    )
+    middle, most, largest = np.quantile(differences, [0.5, 0.999, 1])
+    note = f"; weights differ by {middle:.1e} (median), {most:.1e} (99.9%), {largest:.1e} (largest)"
+    start = "released" if released else "new"
+    report(f"KEEP update, {start} weights", theirs, float(np.median(seconds[1:])), scores, note)
+
+
+def main(
+    cyborg: Annotated[Path, typer.Option(exists=True, help="Your checkout of CAGE 4.")],
+    python: Annotated[Path, typer.Option(exists=True, help="The Python that runs it.")],
+    keep: Annotated[Path | None, typer.Option(exists=True, help="Your KEEP.")] = None,
+    hmarl: Annotated[Path | None, typer.Option(exists=True, help="Your H-MARL.")] = None,
+    updates: Annotated[
+        bool, typer.Option(help="Time KEEP's updates instead (half an hour).")
+    ] = False,
+) -> None:
+    if updates and keep is None:
+        raise typer.BadParameter("--updates needs --keep.")
+    peer = Peer(python.absolute(), cyborg)
+    print("| Work | Original | Ours | Speed-up | Scores |\n|---|---|---|---|---|", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        if keep and updates:
+            update(peer, folder, keep, released=False)
+            update(peer, folder, keep, released=True)
+        else:
+            engine(peer, folder)
+            if keep:
+                episodes(peer, folder, "keep", keep, keep, turns=499)
+            if hmarl:
+                expert = hmarl / "h-marl-3policy"
+                episodes(peer, folder, "hmarl", expert, expert / "subpolicies", turns=1000)
+    for who, usage in [("ours", resource.RUSAGE_SELF), ("original", resource.RUSAGE_CHILDREN)]:
+        print(f"Peak memory, {who}: {resource.getrusage(usage).ru_maxrss / 1024:,.0f} MiB")
+
+
+if __name__ == "__main__":
+    typer.run(main)
