@@ -1,1 +1,32 @@
-"""Packing the study for an archive."""
+# Packing the study for an archive. docs/archive.md lists what goes in.
+
+from cage_audit.release.manifest import FILES as ARCHIVE_FILES
+
+
+rule archive:
+    """Traces, checkpoints, results, source and provenance, with their checksums."""
+    input:
+        RESULTS,
+        lambda wildcards: [OUT / f"traces/{arm}.parquet" for arm in study.playable],
+        lambda wildcards: list(source_files().values()),
+    output:
+        [OUT / "archive" / name for name in ARCHIVE_FILES],
+    log:
+        OUT / "logs/archive.log",
+    benchmark:
+        OUT / "benchmarks/archive.tsv"
+    localrule: True
+    conda:
+        "../../environment.yml"
+    threads: 1
+    resources:
+        mem_mb=600,
+        runtime=60,
+    params:
+        study=OUT,
+        folder=subpath(output[0], parent=True),
+        # The committed results belong with the paper's study alone.
+        results=[] if study.caveat else ["--results=results"],
+    shell:
+        "cage-audit archive pack {params.study:q} --out {params.folder:q} {params.results:q}"
+        " > {log:q} 2>&1"

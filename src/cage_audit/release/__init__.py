@@ -1,0 +1,1 @@
+"""The study as an artifact: its image, its provenance and its archive."""

@@ -1,0 +1,122 @@
+"""The real docker SDK, against a stand-in for the engine."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+import standins
+from conftest import ROOT
+
+from cage_audit.errors import InputError
+from cage_audit.release.container import why_native
+
+
+@pytest.fixture
+def engine(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
+    monkeypatch.setenv("CAGE_AUDIT_CONTAINER", "auto")
+    for variable in ("DOCKER_TLS_VERIFY", "DOCKER_CERT_PATH"):
+        monkeypatch.delenv(variable, raising=False)
+    with standins.serving(standins.Engine()) as engine:
+        monkeypatch.setenv("DOCKER_HOST", engine.address.replace("http", "tcp"))
+        yield engine
+
+
+@pytest.fixture
+def record(cli, engine, tmp_path):
+    assert cli("image", "build", "--out", "image.json", "--log", "build.log").returncode == 0
+    return tmp_path / "image.json"
+
+
+def test_a_build_keeps_its_log_and_id(record, engine, tmp_path):
+    assert json.loads(record.read_text())["id"] == standins.IMAGE_ID
+    assert (tmp_path / "build.log").read_text() == "Step 1/1 : FROM base\n"
+    assert {"Dockerfile", "locks/pip.txt", "src/cage_audit/files.py"} <= set(engine.context)
+    assert not [name for name in engine.context if name.startswith((".git", "tests", "output"))]
+    assert not [name for name in engine.context if name.endswith(".pyc")]
+
+
+@pytest.mark.parametrize(
+    ("ending", "message"),
+    [([{"errorDetail": {"message": "hashes differ"}}], "hashes differ"), ([], "log ended")],
+)
+def test_a_failed_build_leaves_no_record(cli, engine, tmp_path, ending, message):
+    engine.build_log = [{"stream": "Step 1/9\n"}, *ending]
+    done = cli("image", "build", "--out", "image.json")
+    assert done.returncode == 1
+    assert done.stderr.startswith("Step 1/9\n")
+    assert message in done.stderr
+    assert not (tmp_path / "image.json").exists()
+
+
+def test_a_job_runs_as_the_user_on_the_same_paths(cli, engine, record, tmp_path, monkeypatch):
+    monkeypatch.setenv("ZENODO_TOKEN", "secret")
+    monkeypatch.setattr(os, "getuid", lambda: 1234)
+    done = cli("image", "exec", "--record", record, "--", "patches")
+    assert (done.returncode, done.stdout) == (0, cli("patches").stdout)
+    (job,) = engine.containers
+    assert (job["User"], job["removed"]) == (f"1234:{os.getgid()}", True)
+    read_only = {each["Target"]: each["ReadOnly"] for each in job["HostConfig"]["Mounts"]}
+    assert (read_only[str(tmp_path)], read_only[str(ROOT)]) == (False, True)
+    assert "secret" not in repr(job["Env"])
+
+
+def test_a_failed_job_passes_on_its_error(cli, engine, record):
+    engine.security = ["name=seccomp", "name=rootless"]
+    done = cli("image", "exec", "--record", record, "--", "no-such-command")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "No such command" in done.stderr
+    (job,) = engine.containers
+    assert (job["User"], job["removed"]) == ("0:0", True)
+
+
+def test_a_pruned_image_is_forgotten(cli, engine, record):
+    engine.images.clear()
+    assert "Run again" in cli("image", "exec", "--record", record, "--", "patches").stderr
+    assert not record.exists()
+
+
+def test_the_setting_forces_either_way(engine, monkeypatch, tmp_path):
+    assert why_native() is None
+    assert "cluster" in why_native(on_cluster=True)
+    monkeypatch.setenv("CAGE_AUDIT_CONTAINER", "Never")
+    assert "never" in why_native()
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
+    monkeypatch.setenv("CAGE_AUDIT_CONTAINER", "auto")
+    assert why_native() == "no container engine answers"
+    for choice, message in [("always", "but no container engine"), ("yes", "one of auto")]:
+        monkeypatch.setenv("CAGE_AUDIT_CONTAINER", choice)
+        with pytest.raises(InputError, match=message):
+            why_native()
+
+
+def snakemake(*arguments):
+    command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "2"]
+    command += ["--snakefile", ROOT / "Snakefile", "--configfile", ROOT / "config/smoke.yaml"]
+    return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def test_the_full_reproduction_starts_no_job_before_the_image(engine, tmp_path):
+    engine.build_log = [{"stream": "Step 1/9\n"}, {"error": "hashes differ"}]
+    done = snakemake("all")
+    assert done.returncode == 1
+    assert "Step 1/9\nError: The image did not build: hashes differ" in done.stdout
+    assert [path.name for path in (tmp_path / "output/smoke/logs").iterdir()] == ["image.log"]
+
+
+def test_the_workflow_s_jobs_run_in_the_image_and_say_so(engine, released, tmp_path):
+    out = tmp_path / "it's here"
+    done = snakemake("image", out / "weights/keep.sha256", "--config", f"output={out}")
+    assert done.returncode == 0, done.stdout
+    assert [job["Cmd"][:2] for job in engine.containers] == [["weights", "keep"]]
+    (run,) = json.loads((out / "provenance.json").read_text())["runs"]
+    assert (run["image"]["id"], run["files"]) == (standins.IMAGE_ID, ["weights/keep.sha256"])
+
+
+def test_the_audit_stays_native(engine):
+    done = snakemake("audit", "--dry-run")
+    assert done.returncode == 0
+    assert "rule image" not in done.stdout

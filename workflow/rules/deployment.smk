@@ -1,0 +1,65 @@
+# Where jobs run: natively, through a container engine, or under Apptainer.
+
+import json
+import shlex
+from functools import cache
+
+from cage_audit.release import container, provenance
+from cage_audit.release.manifest import PROVENANCE
+from cage_audit.release.source import IMAGE_SOURCE, source_files
+
+IMAGE = OUT / "image.json"
+
+
+def apptainer_image():
+    """Its file, if Snakemake was told to deploy with Apptainer."""
+    methods = {str(method) for method in workflow.deployment_settings.deployment_method}
+    return os.environ.get("CAGE_AUDIT_SIF", "cage-audit.sif") if "apptainer" in methods else None
+
+
+@cache
+def wants_image():
+    """Only the full reproduction looks for an engine: the audit and the tables stay light."""
+    if "all" not in (workflow.dag_settings.targets or ["all"]) or apptainer_image():
+        return False
+    try:
+        reason = container.why_native(on_cluster=workflow.non_local_exec)
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    if reason:
+        print(f"Running natively: {reason}.", file=sys.stderr)
+    return reason is None
+
+
+def send_jobs_to_image():
+    """Each rule is one cage-audit command, so a shell function of that name redirects them all."""
+    folders = {OUT, *(sheet.parent for sheet in (study.arms, study.runs) if sheet.exists())}
+    mounts = [f"--mount={folder}" for folder in folders]
+    inside = shlex.join(["image", "exec", f"--record={IMAGE}", *mounts, "--"])
+    function = (
+        'cage-audit() { case $1 in image | archive) command cage-audit "$@" ;; '
+        f'*) command cage-audit {inside} "$@" ;; esac; }};'
+    )
+    shell.prefix(f"set -euo pipefail; {function}".replace("{", "{{").replace("}", "}}"))
+
+
+def begin_run():
+    jobs = list(workflow.dag.needrun_jobs())
+    image = None
+    if sif := apptainer_image():
+        image = provenance.describe_sif(sif)
+    elif any(job.rule.name == "image" for job in workflow.dag.jobs):
+        send_jobs_to_image()
+        building = any(job.rule.name == "image" for job in jobs)
+        image = {} if building else json.loads(IMAGE.read_bytes())
+    made = [
+        file for job in jobs if job.rule.name not in ("image", "archive") for file in job.output
+    ]
+    if made:
+        names = [os.path.relpath(file, OUT) for file in made]
+        provenance.record_run(OUT / PROVENANCE, names, study.model_dump(), image)
+
+
+def before_onstart(handler, declare=workflow.onstart):
+    """Snakemake keeps only the last `onstart`, which is the Snakefile's."""
+    declare(lambda log: (begin_run(), handler(log)))
