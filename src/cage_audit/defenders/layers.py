@@ -21,6 +21,7 @@ Vector = NDArray[np.float32]
 
 _LINE = 16  # floats in a cache line; every row is padded to whole lines
 _BLOCK = 64  # floats summed at once, in registers
+_RUN = 32  # terms summed apart. One long sum would round three times as coarsely as BLAS does.
 MAX_TERMS = 4096
 TERMS = record(("count", "i8"), ("rows", "i4", MAX_TERMS), ("scales", "f4", MAX_TERMS))
 
@@ -77,7 +78,7 @@ def _add_rows(_typing: Any, out: Any, table: Any, rows: Any, scales: Any, count:
                 builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{size}f32"
             )
             target = builder.bitcast(builder.gep(out_data, [index(column)]), vector.as_pointer())
-            total = cgutils.alloca_once_value(builder, builder.load(target, align=4))
+            total = cgutils.alloca_once_value(builder, vector(None))
             with cgutils.for_range(builder, arguments[4]) as term:
                 row = builder.sext(builder.load(builder.gep(row_data, [term.index])), index)
                 offset = builder.add(builder.mul(row, index(width)), index(column))
@@ -87,7 +88,8 @@ def _add_rows(_typing: Any, out: Any, table: Any, rows: Any, scales: Any, count:
                 spread = builder.shuffle_vector(first, first, ir.VectorType(lane, size)(None))
                 operands = [builder.load(source, align=4), spread, builder.load(total)]
                 builder.store(builder.call(multiply_add, operands), total)
-            builder.store(builder.load(total), target, align=4)
+            summed = builder.fadd(builder.load(target, align=4), builder.load(total))
+            builder.store(summed, target, align=4)
 
     return types.void(out, table, rows, scales, types.int64), generate
 
@@ -101,7 +103,9 @@ def add_term(terms: Record, row: int, scale: float) -> None:
 @compiled
 def add_rows(out: Vector, table: Vector, terms: Record) -> None:
     """Add a weighted sum of the table's rows to `out`."""
-    _add_rows(out, table, terms.rows, terms.scales, terms.count)
+    for start in range(0, terms.count, _RUN):
+        count = min(_RUN, terms.count - start)
+        _add_rows(out, table, terms.rows[start:], terms.scales[start:], count)
 
 
 @compiled
