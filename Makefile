@@ -1,18 +1,39 @@
 PYTHON ?= python3
 CORES ?= all
 VENV ?= .venv
+# More options for Snakemake, as in: make all ARGS="--config train=false"
+ARGS ?=
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 SNAKEMAKE := $(BIN)/snakemake --cores $(CORES) --rerun-incomplete --show-failed-logs
 
-.PHONY: help audit test lint
+.PHONY: help audit tables smoke untrained all results archive test lint
 
 help: ## List these targets
-	@grep -E '^[a-z]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 10
+	@grep -E '^[a-z]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 11
 
 audit: $(INSTALLED) ## Play KEEP and H-MARL, and print the headline findings (minutes)
 	@$(SNAKEMAKE) audit --quiet rules host reason
 	@cat output/paper/audit/findings.txt
+
+tables: $(INSTALLED) ## Rebuild the tables, figures, ledger and report in results/ (seconds)
+	$(BIN)/cage-audit results results
+
+smoke: $(INSTALLED) ## Run every rule on a tiny study, into output/smoke (minutes)
+	$(SNAKEMAKE) all audit --configfile config/smoke.yaml --quiet rules host reason $(ARGS)
+	$(SNAKEMAKE) all --configfile config/smoke.yaml --report output/smoke/snakemake.html --quiet
+
+untrained: $(INSTALLED) ## Reproduce all that needs no training, into output/paper (half an hour)
+	$(SNAKEMAKE) all --config train=false $(ARGS)
+
+all: $(INSTALLED) ## Train and reproduce everything, into output/paper (a day on two cores)
+	$(SNAKEMAKE) all $(ARGS)
+
+results: $(INSTALLED) ## Keep the summaries of output/paper in results/, and rebuild it
+	$(BIN)/cage-audit results results --from output/paper
+
+archive: $(INSTALLED) ## Pack the finished study for an archive
+	$(SNAKEMAKE) archive $(ARGS)
 
 test: $(INSTALLED) ## Run the tests
 	$(BIN)/pytest

@@ -112,7 +112,7 @@ def audit_summaries(wildcards):
 
 def audit_notes(wildcards):
     _, notes = study.audit
-    return [f"--note={note}" for note in notes]
+    return [f"--note={note}" for note in [*notes, study.caveat] if note]
 
 
 def named_targets():

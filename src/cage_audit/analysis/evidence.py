@@ -53,6 +53,10 @@ class Evidence:
     def __contains__(self, condition: Condition) -> bool:
         return condition in self._names
 
+    def arms(self, **fields: object) -> list[Condition]:
+        """Those with these settings, in the order of their rows."""
+        return [arm for arm in dict.fromkeys(self.conditions.values()) if arm.but(**fields) == arm]
+
     def column(self, condition: Condition, column: str) -> NDArray[np.int64]:
         """[episode]"""
         if condition.run in self._runs:

@@ -45,9 +45,9 @@ class Question:
         usual = (arm.unsupervised if arm.rule else arm.released for arm in self.arms)
         return self.about(*(self.against or usual))
 
-    @property
-    def reverse(self) -> Self:
-        return replace(self, arms=self.other.arms, against=self.arms)
+    def versus(self, **changes: object) -> Self:
+        """Each arm against itself with these changes."""
+        return replace(self, against=tuple(arm.but(**changes) for arm in self.arms))
 
     @property
     def differences(self) -> NDArray[np.int64]:
@@ -79,3 +79,7 @@ class Question:
         if self.evidence.is_resample:  # a bootstrap within each resample would take minutes
             return t_interval(differences[:, 0])
         return (paired_b if self.compares_checks else paired_a)(differences[:, 0])
+
+
+def ask(evidence: Evidence, *arms: Condition) -> Question:
+    return Question(evidence, arms)

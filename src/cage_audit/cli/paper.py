@@ -1,7 +1,108 @@
 """The commands that turn summaries into the paper's tables, figures and ledger."""
 
-from typer import Typer
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from cage_audit.errors import InputError
+
+if TYPE_CHECKING:
+    from cage_audit.study import Study
+
+Files = Annotated[
+    list[Path] | None, Option("--configfile", help="Settings over the paper's. Repeatable.")
+]
+Settings = Annotated[list[str] | None, Option("--config", help="KEY=VALUE. Repeatable.")]
 
 
 def register(app: Typer) -> None:
-    pass
+    app.command()(plan)
+    app.command()(results)
+    app.command(rich_help_panel="Steps of the workflow")(build)
+    app.command(rich_help_panel="Steps of the workflow")(timeline)
+
+
+def _study(files: list[Path] | None, settings: list[str] | None) -> "Study":
+    from cage_audit.study import Study
+
+    if any("=" not in setting for setting in settings or []):
+        raise InputError("--config takes KEY=VALUE, such as --config episodes=10.")
+    return Study.load(files or [], dict(setting.split("=", 1) for setting in settings or []))
+
+
+def plan(
+    files: Files = None,
+    settings: Settings = None,
+    cores: Annotated[int, Option(min=1, help="How many cores the workflow will have.")] = 2,
+) -> None:
+    """Check the study's config, and say what time and disk it needs from scratch."""
+    from cage_audit.study.costs import Forecast
+
+    study = _study(files, settings)
+    runs = study.run_named if study.train else {}
+    stretches = [(name, run) for name, run in runs.items() for _ in run.kept]
+    print(Forecast((study.arm_named[name] for name in study.playable), stretches).told(cores))
+
+
+def build(
+    names: Annotated[list[str], Argument(help="table-..., figure-..., ledger or report.")],
+    source: Annotated[Path, Option("--from", help="The folder with summaries/ or traces/.")],
+    out: Annotated[Path | None, Option(help="Where to write, if not in that folder.")] = None,
+    files: Files = None,
+    settings: Settings = None,
+) -> None:
+    """Build tables, figures, the ledger or the report from the arms played so far."""
+    from cage_audit.report.build import Builder
+
+    if not source.is_dir():
+        raise InputError(f"The folder {source} does not exist. Name a study's output, or results.")
+    builder = Builder(_study(files, settings), source, out or source)
+    for name in names:
+        print(*builder.build(name), sep="\n")
+
+
+def results(
+    folder: Annotated[Path, Argument(help="The folder of kept results.")] = Path("results"),
+    source: Annotated[
+        Path | None, Option("--from", help="First copy the summaries of this output folder.")
+    ] = None,
+    commit: Annotated[
+        str | None, Option(help="The commit that played new summaries, if not this one.")
+    ] = None,
+    files: Files = None,
+    settings: Settings = None,
+) -> None:
+    """Rebuild every table and figure, the ledger and the report from kept summaries."""
+    from collections import Counter
+
+    from cage_audit.report import record
+    from cage_audit.report.build import RESULTS, Builder
+
+    study, now = _study(files, settings), record.this_commit()
+    if source:
+        record.copy_played(study, source, folder)
+    played = [*sorted(folder.glob("summaries/*.csv")), *folder.glob("timeline.csv")]
+    if not played:
+        raise InputError(f"{folder} holds no summaries. Copy a study's there with --from.")
+    builder = Builder(study, folder, folder)
+    built = [path for name in RESULTS for path in builder.build(name)]
+    config = " ".join(["config/config.yaml", *map(str, files or []), *(settings or [])])
+    record.record_origins(folder, played, commit or now, config, study)
+    record.record_origins(folder, built, now, config, study)
+    for stray in sorted({path.stem for path in folder.glob("summaries/*.csv")} - {*study.rows}):
+        print(f"Left out: {stray}.csv is named after no arm of {study.arms}.")
+    verdicts = Counter(entry.verdict for entry in builder.ledger.values())
+    print(", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()))
+    print(f"Report: {folder / 'report.html'}")
+
+
+def timeline(
+    trace: Annotated[Path, Argument(help="A trace from `evaluate --trace`.")],
+    out: Annotated[Path, Option(help="The CSV file to write.")],
+) -> None:
+    """List the actions sent in one episode of a trace, and what became of each."""
+    from cage_audit.analysis import timeline
+    from cage_audit.traces.reader import Trace
+
+    timeline.write_timeline(timeline.timeline(Trace(trace)), out)

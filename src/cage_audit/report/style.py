@@ -1,11 +1,12 @@
 """How every figure looks, and how it is saved."""
 
+import io
 from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
 
-from cage_audit.files import atomic
+from cage_audit.files import write_atomically
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = (
@@ -36,9 +37,12 @@ def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
+def figure_bytes(figure: Figure, suffix: str) -> bytes:
+    """As .png or .pdf. No date goes in, so the same numbers give the same bytes."""
+    image, metadata = io.BytesIO(), {"CreationDate": None} if suffix == ".pdf" else None
+    figure.savefig(image, format=suffix.removeprefix("."), dpi=180, metadata=metadata)
+    return image.getvalue()
+
+
 def save_figure(figure: Figure, path: Path) -> None:
-    """As PNG or PDF, by suffix. No date goes in, so the same numbers give the same bytes."""
-    kind = path.suffix.removeprefix(".")
-    metadata = {"CreationDate": None} if kind == "pdf" else None
-    with atomic(path) as partial:
-        figure.savefig(partial, format=kind, dpi=180, metadata=metadata)
+    write_atomically(path, figure_bytes(figure, path.suffix))

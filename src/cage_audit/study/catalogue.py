@@ -75,7 +75,7 @@ TABLES: dict[str, Reads] = {
     "table-directability": lambda arm: _against_ceiling(arm) or arm == Condition(arm.defender),
     "table-check-off": _check,
     "table-pilot": lambda arm: arm.recipe in ("F", "N"),
-    "table-long-training": _training("F", "S", "R"),
+    "table-long-training": _training("F", "N", "S", "R"),  # it begins where N ends
     "table-criteria": _criteria,
     "table-defects": _defects,
     "table-adversary": _nothing,

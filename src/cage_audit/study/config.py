@@ -76,7 +76,7 @@ class Study(BaseModel):
 
     def options(self) -> list[str]:
         """The options that give a command this study."""
-        return [f"--set={key}={value}" for key, value in self.model_dump().items()]
+        return [f"--config={key}={value}" for key, value in self.model_dump().items()]
 
     @property
     def caveat(self) -> str:

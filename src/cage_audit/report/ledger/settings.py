@@ -5,22 +5,17 @@ from itertools import product
 from typing import Any
 
 from cage_audit.report.published import Published
+from cage_audit.report.titles import LADDER, TRIDENT
 from cage_audit.study.conditions import Condition
 
 Choices = list[dict[str, Any]]  # one arm for each, to be combined with the other fields' choices
 
-_TARGETS = [f"Target{side}{zone}" for side in "AB" for zone in ("", " Restricted", " Operational")]
-TRIDENT = {
-    "trident-" + re.sub(r"(?<=[a-z])(?=[A-Z])| ", "-", title).lower(): title
-    for title in (*_TARGETS, "Combined", "FailureTracker")
-}
-_LADDER = ["convonly", "q04", "q16", "q32", "q48", "wrecker"]
 _GROUPS = {
     "H-MARL": ["hmarl"],
     "KEEP and H-MARL": ["keep", "hmarl"],
     "floor": ["sleep", "monitor", "analyse"],
-    "ConvOnly..Wrecker": _LADDER,
-    "stock..Wrecker": ["stock", *_LADDER],
+    "ConvOnly..Wrecker": list(LADDER),
+    "stock..Wrecker": ["stock", *LADDER],
     "stock and Wrecker": ["stock", "wrecker"],
     "seven Trident adversaries": list(TRIDENT)[:7],
     "nine other adversaries": ["wrecker", *TRIDENT],

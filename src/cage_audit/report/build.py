@@ -1,0 +1,107 @@
+"""Building any of the paper's results by name."""
+
+from collections.abc import Callable
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+
+from cage_audit.analysis.evidence import Evidence
+from cage_audit.analysis.identities import identities
+from cage_audit.analysis.timeline import read_timeline
+from cage_audit.files import write_atomically
+from cage_audit.report.ledger import entries, sheets
+from cage_audit.report.page import render_page
+from cage_audit.report.tables import cited, released, training
+from cage_audit.report.tables.formats import as_csv, write_table
+from cage_audit.report.tables.table import Table
+from cage_audit.study import Study
+from cage_audit.study.catalogue import FIGURE_FORMATS, FIGURES, TABLES, TEXTS, arms_read_by
+from cage_audit.study.sheets import unknown
+
+RESULTS = (*TABLES, *FIGURES, "ledger", "report")
+_TABLES: dict[str, Callable[[Evidence], Table]] = {
+    "table-reproduction": released.reproduction,
+    "table-held-fired": released.held_fired,
+    "table-directability": released.directability,
+    "table-check-off": released.check_off,
+    "table-pilot": training.pilot,
+    "table-long-training": training.long_training,
+    "table-criteria": released.criteria,
+    "table-defects": cited.defects,
+    "table-adversary": cited.adversary,
+    "table-disclosure": cited.disclosure,
+    "table-environment": cited.environment,
+    "table-arms": released.arms,
+}
+
+
+class Builder:
+    def __init__(self, study: Study, source: Path, out: Path) -> None:
+        self._study, self._source, self._out = study, source, out
+        self._evidence = Evidence(study, source)
+
+    def build(self, name: str) -> list[Path]:
+        """Write one result, and return its files."""
+        if name in TABLES:
+            return write_table(self.table(name), self._study.caveat, self._out / "tables", name)
+        if name in FIGURES:
+            images, _ = self.figure(name, FIGURE_FORMATS)
+            return self._write({f"figures/{name}{kind}": data for kind, data in images.items()})
+        if name == "ledger" or name in TEXTS:
+            return self._write_ledger()
+        if name == "report":
+            return self._write({"report.html": self._page()})
+        raise unknown("result", name, RESULTS)
+
+    def table(self, name: str) -> Table:
+        return _TABLES[name](self._evidence_for(name))
+
+    def figure(self, name: str, suffixes: tuple[str, ...]) -> tuple[dict[str, bytes], str]:
+        """Its image in each format, and its caption."""
+        from cage_audit.report.style import VERMILION, figure_bytes  # tables need no Matplotlib
+
+        module = import_module(f"cage_audit.report.figures.{name.removeprefix('figure-')}")
+        images = {}
+        for suffix in suffixes:  # drawn afresh, since saving a figure shifts its layout
+            figure = module.draw(self._evidence_for(name))
+            if self._study.caveat:
+                figure.suptitle(self._study.caveat, color=VERMILION, weight="bold")
+            images[suffix] = figure_bytes(figure, suffix)
+        return images, module.CAPTION
+
+    @cached_property
+    def ledger(self) -> dict[str, entries.Entry]:
+        return entries.ledger(self._evidence)
+
+    @cached_property
+    def identities(self) -> Table:
+        return sheets.identity_table(identities(self._evidence))
+
+    def _evidence_for(self, name: str) -> Evidence:
+        """Only what the workflow knows it to depend on, so that no result can go stale."""
+        return self._evidence.only(arms_read_by(self._study, name))
+
+    def _write(self, files: dict[str, str] | dict[str, bytes]) -> list[Path]:
+        for name, content in files.items():
+            write_atomically(self._out / name, content)
+        return [self._out / name for name in files]
+
+    def _write_ledger(self) -> list[Path]:
+        caveat, rows = self._study.caveat, self.ledger.values()
+        paths = self._write(
+            {
+                "ledger.csv": sheets.ledger_csv(rows, caveat),
+                "identities.csv": as_csv(self.identities, caveat),
+            }
+        )
+        for name in TEXTS:
+            paths += write_table(sheets.text_table(name, rows), caveat, self._out / "tables", name)
+        return paths
+
+    def _page(self) -> str:
+        drawn = {name: self.figure(name, (".png",)) for name in FIGURES}
+        figures = {name: (images[".png"], caption) for name, (images, caption) in drawn.items()}
+        tables = {name: self.table(name) for name in TABLES} | {"identities": self.identities}
+        timeline = self._source / "timeline.csv"
+        sent = read_timeline(timeline) if timeline.exists() else None
+        return render_page(self._study.caveat, self.ledger, figures, tables, sent)

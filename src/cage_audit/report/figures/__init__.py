@@ -1,0 +1,1 @@
+"""The paper's figures. No two series differ by colour alone."""

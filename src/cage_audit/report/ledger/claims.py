@@ -1,0 +1,114 @@
+"""The paper's claims, as its ledger implies them, each with a test on our values."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from cage_audit.analysis.statistics import Estimate
+from cage_audit.report.ledger.entries import Entry
+from cage_audit.report.published import published_values
+from cage_audit.report.tables.table import NOT_RUN
+
+HELD, FAILED = "held", "did not hold"
+
+
+class Claim(NamedTuple):
+    statement: str
+    test: str
+    values: dict[str, str]  # a label for each id of the ledger
+    holds: Callable[..., bool]  # of our estimates, in that order
+
+
+def _covers(estimate: Estimate, cited: str) -> bool:
+    return estimate.low <= float(published_values()[cited].value) <= estimate.high
+
+
+def _positive(*estimates: Estimate) -> bool:
+    return all(estimate.low > 0 for estimate in estimates)
+
+
+def _both(suffix: str, label: str = "") -> dict[str, str]:
+    return {f"keep-{suffix}": f"KEEP{label}", f"hmarl-{suffix}": f"H-MARL{label}"}
+
+
+CLAIMS = (
+    Claim(
+        "The published scores of KEEP and H-MARL can be reproduced.",
+        "Each interval covers the score that its defender's authors published.",
+        _both("reproduction-mean-score"),
+        lambda keep, hmarl: (
+            _covers(keep, "keep-leaderboard-mean-score")
+            and _covers(hmarl, "hmarl-singh-mean-score")
+        ),
+    ),
+    Claim(
+        "A supervisor scores better if it holds its Restore until the agent is free.",
+        "Held minus fired has an interval above zero.",
+        _both("stock-held-fired-difference", ", stock")
+        | _both("wrecker-held-fired-difference", ", Wrecker"),
+        _positive,
+    ),
+    Claim(
+        "Fired at busy agents, correct Restores can score worse than no supervisor at all.",
+        "Fired minus unsupervised has an interval below zero.",
+        {
+            "hmarl-stock-fired-none-difference": "H-MARL, gap 32",
+            "keep-unbounded-fired-none-difference": "KEEP, no gap",
+        },
+        lambda *estimates: all(estimate.high < 0 for estimate in estimates),
+    ),
+    Claim(
+        "Much of each score is owed to the busy check, which saves only the charge for Restores.",
+        "The cost of turning it off is above zero, and the rest's interval covers zero.",
+        _both("stock-check-cost", ", cost") | _both("stock-check-rest", ", rest"),
+        lambda keep, hmarl, *rests: (
+            _positive(keep, hmarl) and all(rest.low <= 0 <= rest.high for rest in rests)
+        ),
+    ),
+    Claim(
+        "Most of the variance between episodes is the policy's own sampling.",
+        "The sampling share has an interval above one half.",
+        {
+            "keep-stock-sampling-share": "KEEP, stock",
+            "hmarl-stock-six-sampling-share": "H-MARL, stock",
+        }
+        | _both("wrecker-sampling-share", ", Wrecker"),
+        lambda *shares: all(share.low > 0.5 for share in shares),
+    ),
+    Claim(
+        "Recovery precision depends on its criterion.",
+        "KEEP's Restores are mostly right on its evidence, and mostly wrong on the truth.",
+        {"keep-restore-evidence-percent": "Evidence, %", "keep-restore-truth-percent": "Truth, %"},
+        lambda evidence, truth: evidence.value > 50 > truth.value,
+    ),
+    Claim(
+        "A score holds for one adversary: Wrecker multiplies both defenders' losses.",
+        "Each loses more than five times as much as at stock.",
+        _both("stock-tied-mean-score", ", stock") | _both("wrecker-tied-mean-score", ", Wrecker"),
+        lambda *means: all(means[i + 2].value < 5 * means[i].value for i in (0, 1)),
+    ),
+    Claim(
+        "The seed of a continuation moves its score by more than the draw does.",
+        "Under Q32, the permutation test gives p below 0.05.",
+        {"continuation-q32-permutation-p": "p"},
+        lambda p: p.value < 0.05,
+    ),
+    Claim(
+        "Training with the busy check starts behind training without it, and then leads.",
+        "The mean of F minus N is below zero at update 100, and above it at 200, 300 and 400.",
+        {f"f-n-all-u{update}-difference": f"Update {update}" for update in (100, 200, 300, 400)},
+        lambda first, *later: first.value < 0 < min(each.value for each in later),
+    ),
+    Claim(
+        "Retraining can reach the released score, but not from every seed.",
+        "At update 2000, at least one run's interval meets the released one and one lies below it.",
+        {"f-all-u2000-runs-within": "Runs that meet it", "f-all-u2000-runs-below": "Runs below it"},
+        lambda within, below: within.value > 0 and below.value > 0,
+    ),
+)
+
+
+def outcome(claim: Claim, ledger: Mapping[str, Entry]) -> str:
+    estimates = [ledger[name].ours for name in claim.values]
+    if None in estimates:
+        return NOT_RUN
+    return HELD if claim.holds(*estimates) else FAILED

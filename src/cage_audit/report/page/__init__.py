@@ -1,0 +1,76 @@
+"""The report: one HTML page that needs no other file."""
+
+import base64
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from cage_audit import __version__
+from cage_audit.analysis.verdicts import Verdict
+from cage_audit.report.ledger import sheets
+from cage_audit.report.ledger.claims import CLAIMS, outcome
+from cage_audit.report.ledger.entries import Entry
+from cage_audit.report.tables.table import Number, Table
+
+_WINDOW = 48  # steps in view
+
+
+def _timeline(sent: pd.DataFrame | None) -> dict[str, Any] | None:
+    if sent is None or sent.empty:
+        return None
+    sent = sent.assign(verb=sent.action.str.split().str[0])
+    dropped = sent[(sent.verb == "Restore") & (sent.fate == "dropped")]
+    steps, story = int((sent.step + sent.duration).max()), None
+    if len(dropped):
+        # The one whose agent stays busy for longest is the easiest to see.
+        running = pd.merge_asof(
+            dropped, sent[sent.fate == "accepted"], on="step", by="agent", suffixes=("", "_running")
+        )
+        story = running.loc[running.duration_running.idxmax()]
+    return {
+        "sent": list(sent.itertuples()),
+        "charges": sent[sent.team_charge > 0].groupby("step").team_charge.first().items(),
+        "restores": int((sent.verb == "Restore").sum()),
+        "dropped": len(dropped),
+        "story": story,
+        "steps": steps,
+        "window": _WINDOW,
+        "start": 0 if story is None else max(min(story.step - _WINDOW // 3, steps - _WINDOW), 0),
+    }
+
+
+def render_page(
+    caveat: str,
+    ledger: Mapping[str, Entry],
+    figures: Mapping[str, tuple[bytes, str]],
+    tables: Mapping[str, Table],
+    sent: pd.DataFrame | None,
+) -> str:
+    """`figures` holds each one's PNG and caption, and `sent` is a timeline."""
+    environment = Environment(
+        loader=PackageLoader(__name__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "ours": sheets.ours,
+        "printed": lambda entry: Number(*entry.published.printed),
+        "slug": lambda text: str(text).replace(" ", "-"),
+        "base64": lambda data: base64.b64encode(data).decode(),
+    }
+    return environment.get_template("page.html").render(
+        caveat=caveat,
+        version=__version__,
+        claims=[(claim, outcome(claim, ledger)) for claim in CLAIMS],
+        tally=sheets.tally(ledger.values()),
+        verdicts=list(Verdict),
+        ledger=ledger,
+        figures=figures,
+        tables=tables,
+        timeline=_timeline(sent),
+    )
