@@ -24,6 +24,12 @@ rule all:
         RESULTS,
 
 
+rule tables:
+    """Every table, with the arms and the training that they need."""
+    input:
+        TABLE_FILES,
+
+
 include: "workflow/rules/names.smk"
 
 

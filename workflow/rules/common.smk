@@ -20,8 +20,9 @@ except InputError as error:
     sys.exit(f"Error: {error}")
 
 OUT = study.output
+TABLE_FILES = expand(OUT / "tables/{name}{suffix}", name=[*TABLES, *TEXTS], suffix=TABLE_FORMATS)
 RESULTS = [
-    *expand(OUT / "tables/{name}{suffix}", name=[*TABLES, *TEXTS], suffix=TABLE_FORMATS),
+    *TABLE_FILES,
     *expand(OUT / "figures/{name}{suffix}", name=FIGURES, suffix=FIGURE_FORMATS),
     OUT / "ledger.csv",
     OUT / "report.html",

@@ -1,0 +1,267 @@
+"""Tables, figures, ledger and report, on the paper's whole study with invented summaries.
+
+The invented scores are regular enough that the right value of each quantity is known.
+"""
+
+import csv
+import io
+import re
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cage_audit.analysis.evidence import Evidence
+from cage_audit.analysis.identities import identities
+from cage_audit.analysis.summary import arm_checksum, read_summary, summarise, write_summary
+from cage_audit.analysis.verdicts import Verdict
+from cage_audit.arm import Arm
+from cage_audit.errors import InputError
+from cage_audit.evaluate.play import evaluate
+from cage_audit.report.build import Builder
+from cage_audit.report.findings import write_findings
+from cage_audit.report.ledger import entries
+from cage_audit.report.ledger.claims import CLAIMS, outcome
+from cage_audit.report.tables.formats import as_csv, as_latex, as_markdown
+from cage_audit.report.tables.table import Number, Table
+from cage_audit.study import Study
+from cage_audit.study.catalogue import FIGURES, TABLES
+from cage_audit.study.conditions import condition_of
+from cage_audit.traces.reader import Trace
+
+STUDY = Study.load()
+WAVE = np.tile([10, -10], 50)
+
+
+def invented_score(arm):
+    """Each draw adds 1 and each run 10. N and the check off cost 50, and held gains 20."""
+    score = -300 + (arm.draw or 8999) - 8999 + (arm.update or 0) // 100 - 50 * (arm.recipe == "N")
+    score += 10 * ((arm.run or 0) % 10) - 50 * (not arm.check) + 20 * (arm.delivery == "held")
+    return score - 400 * (arm.adversary == "wrecker" and arm.defender != "rt") + WAVE
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    evaluate(Arm(defender="random", episodes=1), folder / "model.parquet")
+    counts = dict.fromkeys(summarise(Trace(folder / "model.parquet")), 5)
+    for name, arm in STUDY.arm_named.items():
+        checksum = arm_checksum(arm.model_dump(mode="json"))
+        score = invented_score(condition_of(STUDY, name))
+        own = {"seed": range(100), "score": score, "arm_checksum": checksum}
+        write_summary(pd.DataFrame(counts | own), folder / f"summaries/{name}.csv")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def builder(whole):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(entries, "_RESAMPLES", 3)
+        yield Builder(STUDY, whole, whole)
+
+
+def some(whole, folder, *names):
+    (folder / "summaries").mkdir()
+    for name in names:
+        shutil.copy(whole / f"summaries/{name}.csv", folder / "summaries")
+    return folder
+
+
+def test_with_every_arm_every_value_is_computed_or_cited(builder):
+    assert len(builder.ledger) == 864
+    for name, entry in builder.ledger.items():
+        if entry.verdict == Verdict.NOT_RUN:
+            assert "no arm of keep against trident-" in entry.note, name
+        elif entry.rests_on in ("seeded play", "training"):
+            assert entry.traces, name
+    assert "not run" not in {outcome(claim, builder.ledger) for claim in CLAIMS}
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("keep-reproduction-mean-score", -298.5),
+        ("keep-wrecker-held-share-of-distance-to-rt", 20 / 420),
+        ("f-4102-u200-mean-score", -278),
+        ("n-4102-u200-check-off-mean-score", -378),
+        ("f-n-4102-u200-wins", 100),
+        ("f-all-u100-mean-score", -274),
+        ("f-n-all-u400-difference", 50),
+        ("f-n-all-u400-difference-sd", 0),
+        ("n-f-all-u100-max-difference", -50),
+        ("f-n-all-sign-test-p", 0.125),
+        ("f-n-late-comparisons-excluding-zero", 12),
+        ("f-4101-u800-minus-released", 18),
+        ("f-4101-u2000-four-draw-mean", -268.5),
+        ("f-4101-u2000-shortfall", -30),
+        ("f-4101-u2000-last-step", 5.5),
+        ("f-all-u2000-range", 20),
+        ("f-all-u2000-best-score", -248.5),
+        ("f-all-u2000-min-shortfall", -50),
+        ("f-all-u2000-runs-above", 3),
+        ("f-all-u2000-runs-within", 0),
+        ("s-f-4101-shared-updates", 5),
+        ("r-f-4101-final-difference", -16),
+        ("continuation-q32-1002-three-draw-minus-released", 21),
+        ("continuation-q32-between-run-sd", 10),
+        ("continuation-q32-within-run-sd", 1),
+        ("continuation-q32-between-run-share", (100 - 1 / 3) / (101 - 1 / 3)),
+    ],
+)
+def test_a_value_of_the_invented_study(builder, name, expected):
+    assert builder.ledger[name].ours.value == pytest.approx(expected)
+
+
+def test_a_trained_value_is_allowed_the_spread_of_the_papers_runs(builder):
+    published = np.std([-324.35, -221.79, -189.83], ddof=1)
+    entry = builder.ledger["f-4101-u2000-mean-score"]
+    assert entry.allowed == pytest.approx(1.96 * 2**0.5 * published)
+    assert entry.verdict == Verdict.WITHIN_ERROR
+    assert builder.ledger["keep-stock-tied-mean-score"].verdict == Verdict.DIFFERENT
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_table_is_given_every_arm_that_it_reads(builder, name):
+    table = builder.table(name)
+    assert table.rows
+    for row in table.rows:
+        assert len(row) == len(table.columns)
+        assert Number("not run") not in row or re.match("Target|Combined|Failure", row[1])
+
+
+def drawn_words(source, name):
+    from importlib import import_module
+
+    from matplotlib.text import Text
+
+    module = import_module(f"cage_audit.report.figures.{name.removeprefix('figure-')}")
+    figure = module.draw(Builder(STUDY, source, source)._evidence_for(name))
+    return " ".join(text.get_text() for text in figure.findobj(Text))
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_figure_says_so_when_its_arms_are_missing(whole, tmp_path, name):
+    assert "Not run" not in drawn_words(whole, name)
+    assert "Not run" in drawn_words(tmp_path, name)
+
+
+def test_a_figure_counts_the_points_that_it_lacks(whole, tmp_path):
+    source = some(whole, tmp_path, "f-4101-u100", "f-4101-u200")
+    assert "Not run: 46 of 48 points" in drawn_words(source, "figure-training")
+
+
+def test_a_figure_has_the_same_bytes_each_time(builder):
+    first, second = (builder.figure("figure-noise", (".pdf", ".png")) for _ in range(2))
+    assert first == second
+
+
+def test_a_missing_arm_is_named(whole, tmp_path):
+    ledger = entries.ledger(Evidence(STUDY, some(whole, tmp_path, "f-4101-u100")))
+    assert ledger["f-4101-u100-mean-score"].traces == ("f-4101-u100",)
+    entry = ledger["f-n-4101-u100-difference"]
+    assert (entry.verdict, entry.ours) == (Verdict.NOT_RUN, None)
+    assert "training run n-4101 at update 100" in entry.note
+    assert {outcome(claim, ledger) for claim in CLAIMS} == {"not run"}
+
+
+def test_the_summary_of_another_arm_is_refused(whole, tmp_path):
+    source = some(whole, tmp_path, "keep-stock-9000")
+    (source / "summaries/keep-stock-9000.csv").rename(source / "summaries/keep-stock.csv")
+    with pytest.raises(InputError, match=r"keep-stock\.csv was played with other settings"):
+        Builder(STUDY, source, source).build("table-arms")
+
+
+@pytest.fixture
+def played(tmp_path, monkeypatch):
+    """A real study of two short arms, as traces."""
+    monkeypatch.chdir(tmp_path)
+    arms = "name,defender,rule,gap,delivery\nf,random,O1,32,fired\nh,random,O1,32,held\n"
+    (tmp_path / "arms.csv").write_text(arms)
+    (tmp_path / "mine.yaml").write_text("arms: arms.csv\nepisodes: 2\nlabel: <b>&_mine\n")
+    study = Study.load([tmp_path / "mine.yaml"])
+    for name, arm in study.arm_named.items():
+        evaluate(arm, tmp_path / f"out/traces/{name}.parquet")
+    return study
+
+
+def test_a_cut_off_trace_is_refused_by_name(played, tmp_path, cli):
+    trace = tmp_path / "out/traces/h.parquet"
+    trace.write_bytes(trace.read_bytes()[:-100])
+    result = cli("build", "table-arms", "--from", "out", "--configfile", "mine.yaml")
+    assert result.returncode == 1
+    assert "h.parquet is cut off" in result.stderr
+    assert not (tmp_path / "out/tables").exists()
+
+
+def test_identities_fail_on_one_episode_even_if_the_means_agree(played, tmp_path):
+    def failures():
+        checked = identities(Evidence(played, tmp_path / "out"))
+        assert checked[0].checked == 4
+        return [(each.failed, each.where) for each in checked if each.failed]
+
+    assert failures() == []
+    summary = summarise(Trace(tmp_path / "out/traces/h.parquet"))
+    summary["penalties"] += [1, -1]
+    write_summary(summary, tmp_path / "out/summaries/h.csv")
+    assert failures() == [(2, ("h",)), (2, ("f", "h"))]
+
+
+def test_kept_results_name_their_origin_and_cannot_pass_for_the_papers(played, tmp_path, cli):
+    for name in "fh":
+        cli("summarise", f"out/traces/{name}.parquet", "--out", f"out/summaries/{name}.csv")
+    cli("timeline", "out/traces/f.parquet", "--out", "out/timeline.csv")
+    result = cli("results", "kept", "--from", "out", "--configfile", "mine.yaml", "--commit", "abc")
+    assert result.returncode == 0, result.stderr
+    kept = tmp_path / "kept"
+    origins = pd.read_csv(kept / "origins.csv", index_col="file")
+    files = {path.relative_to(kept).as_posix() for path in kept.rglob("*.*")}
+    assert set(origins.index) == files - {"origins.csv"}
+    assert origins.commit["summaries/f.csv"] == "abc" != origins.commit["ledger.csv"]
+    assert set(pd.read_csv(kept / "ledger.csv").query("rests_on == 'seeded play'").verdict) == {
+        "not run"
+    }
+    assert all("2 episodes an arm" in path.read_text() for path in kept.glob("tables/*.[mt]*"))
+    page = (kept / "report.html").read_text(encoding="utf-8")
+    assert "&lt;b&gt;&amp;_mine" in page
+    assert "<b>dropped</b>" in page
+    assert not re.search(r'(src|href)="(?!#|data:)', page)
+
+
+def test_a_users_text_stays_text():
+    table = Table("T", "", ("Name", "Mean"), [["=1+a_b|<i>%\\", Number("-1.5", "-2.0", "0.5")]])
+    assert list(csv.reader(io.StringIO(as_csv(table, "")))) == [
+        ["Name", "Mean", "Mean, low", "Mean, high"],
+        ["'=1+a_b|<i>%\\", "-1.5", "-2.0", "0.5"],
+    ]
+    assert r"| =1+a\_b\|\<i\>%\\ | -1.5 [-2.0, 0.5] |" in as_markdown(table, "")
+    latex = r"=1+a\_b\textbar{}\textless{}i\textgreater{}\%\textbackslash{} & $-$1.5 {[}$-$2.0"
+    assert latex in as_latex(table, "")
+
+
+def test_findings_stand_beside_the_published_values(whole, tmp_path):
+    roles = ("", "-9000", "-9001", "-9002", "-check-off", "-o1-fired", "-o1-held")
+    paths = [whole / f"summaries/keep-stock{role}.csv" for role in roles]
+    text = write_findings(paths, tmp_path, ["A note."])
+    assert re.search(r"Score, tied draw +-300\.00 +-187\.32", text)
+    assert re.search(r"held minus fired +20\.0 \[20\.0, 20\.0\] +25\.3 \[15\.6, 35\.2\]", text)
+    assert "A note." in text
+    table = pd.read_csv(tmp_path / "findings.csv", index_col="finding")
+    assert table.ours["check_cost"] == 50
+    assert table.published["share"] == 88.9
+    assert (tmp_path / "findings.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_findings_refuse_arms_that_cannot_be_paired(whole, tmp_path):
+    source = some(whole, tmp_path, "keep-stock", "keep-stock-check-off", "keep-q04")
+    tied, off, other = (
+        source / f"summaries/keep-{n}.csv" for n in ("stock", "stock-check-off", "q04")
+    )
+    write_summary(read_summary(off).assign(seed=range(1, 101)), off)
+    for paths, message in [
+        ([tied, off], "other seeds"),
+        ([off], "needed too"),
+        ([other], "not an"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            write_findings(paths, tmp_path, [])
