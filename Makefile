@@ -19,8 +19,9 @@ audit: $(INSTALLED) ## Play KEEP and H-MARL, and print the headline findings (mi
 tables: $(INSTALLED) ## Rebuild the tables, figures, ledger and report in results/ (seconds)
 	$(BIN)/cage-audit results results
 
+smoke: export CAGE_AUDIT_CONTAINER ?= never
 smoke: $(INSTALLED) ## Run every rule on a tiny study, into output/smoke (minutes)
-	$(SNAKEMAKE) all audit --configfile config/smoke.yaml --quiet rules host reason $(ARGS)
+	$(SNAKEMAKE) all audit archive --configfile config/smoke.yaml --quiet rules host reason $(ARGS)
 	$(SNAKEMAKE) all --configfile config/smoke.yaml --report output/smoke/snakemake.html --quiet
 
 untrained: $(INSTALLED) ## Reproduce all that needs no training, into output/paper (half an hour)
