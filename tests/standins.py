@@ -166,11 +166,7 @@ class Zenodo:
             return 404, {"message": "Deposition not found", "status": 404}
         files = deposition["files"]
         if method == "GET":
-            listing = [
-                {"id": f"id-{name}", "filename": name, "checksum": hashlib.md5(data).hexdigest()}
-                for name, data in files.items()
-            ]
-            return 200, listing if rest == "files" else self.show(number)
+            return 200, self.show(number)
         if deposition["submitted"]:
             return 403, {"message": "Permission denied.", "status": 403}
         if method == "DELETE":
@@ -191,6 +187,10 @@ class Zenodo:
             "bucket": deposition.get("bucket", f"{self.address}/api/files/{number}"),
             "html": f"{self.address}/deposit/{number}",
         }
+        files = [
+            {"id": f"id-{name}", "filename": name, "checksum": hashlib.md5(data).hexdigest()}
+            for name, data in deposition["files"].items()
+        ]
         shown = {key: deposition[key] for key in ("metadata", "submitted")}
         doi = {"doi": f"10.5072/zenodo.{number}"} if deposition["submitted"] else {}
-        return shown | doi | {"id": number, "links": links}
+        return shown | doi | {"id": number, "links": links, "files": files}

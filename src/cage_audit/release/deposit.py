@@ -45,7 +45,7 @@ def _upload(
     metadata["notes"] = f"The SHA-256 checksum of {MANIFEST} is {checksum(archive / MANIFEST)}."
     draft = _the_draft(archive / DRAFTS, zenodo, metadata)
     path = f"{_DEPOSITIONS}/{draft['id']}"
-    held = {each["filename"]: each for each in zenodo.call("GET", f"{path}/files")}
+    held = {each["filename"]: each for each in draft["files"]}
     md5 = {file: checksum(file, "md5") for file in files}
     wanted = [file for file in files if _md5(held.get(file.name, {})) != md5[file]]
     if draft["submitted"]:
