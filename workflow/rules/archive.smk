@@ -1,6 +1,10 @@
 # Packing the study for an archive. docs/archive.md lists what goes in.
 
 from cage_audit.release.manifest import FILES as ARCHIVE_FILES
+from cage_audit.release.source import files_in, source_files
+
+# The committed results belong with the paper's study alone.
+COMMITTED = [] if study.caveat else [Path("results")]
 
 
 rule archive:
@@ -9,6 +13,7 @@ rule archive:
         RESULTS,
         lambda wildcards: [OUT / f"traces/{arm}.parquet" for arm in study.playable],
         lambda wildcards: list(source_files().values()),
+        lambda wildcards: [folder / file for folder in COMMITTED for file in files_in(folder)],
     output:
         [OUT / "archive" / name for name in ARCHIVE_FILES],
     log:
@@ -25,8 +30,7 @@ rule archive:
     params:
         study=OUT,
         folder=subpath(output[0], parent=True),
-        # The committed results belong with the paper's study alone.
-        results=[] if study.caveat else ["--results=results"],
+        results=[f"--results={folder}" for folder in COMMITTED],
     shell:
         "cage-audit archive pack {params.study:q} --out {params.folder:q} {params.results:q}"
         " > {log:q} 2>&1"
