@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from cage_audit.cli.progress import progress_bar
+from cage_audit.errors import InputError
 
 
 def evaluate(
@@ -33,10 +34,14 @@ def evaluate(
     trace: Annotated[Path | None, Option(help="Write a Parquet trace here.")] = None,
     batch_size: Annotated[int | None, Option(min=1, max=1024, help="Episodes in lockstep.")] = None,
     workers: Annotated[int, Option(min=1, help="Threads. Scores do not depend on them.")] = 1,
+    backend: Annotated[str, Option(help="numba (ours) or cyborg (the original).")] = "numba",
+    cyborg: Annotated[Path | None, Option(help="For the cyborg backend: its checkout.")] = None,
+    cyborg_python: Annotated[str | None, Option(help="The Python that runs the checkout.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the arm and its scores.")] = False,
 ) -> None:
     """Play a defender and report its score."""
     from cage_audit.arm import Arm
+    from cage_audit.backend.checkout import Checkout
 
     arm = Arm.model_validate(
         {
@@ -55,12 +60,23 @@ def evaluate(
             "delivery": delivery,
         }
     )
+    if backend not in ("numba", "cyborg"):
+        raise InputError(f"Unknown backend {backend!r}. Choose numba or cyborg.")
+    if (backend == "cyborg") != bool(cyborg) or (cyborg_python and not cyborg):
+        raise InputError("--backend cyborg, --cyborg DIR and --cyborg-python EXE go together.")
+    checkout = Checkout(cyborg, cyborg_python) if cyborg else None
     from cage_audit.evaluate import play
 
     draw = play.draw_for(arm)
     with progress_bar(f"{defender} against {adversary}", episodes) as show:
         scores = play.evaluate(
-            arm, trace, batch_size, workers, lambda done, mean: show(done, f"mean {mean:.2f}"), draw
+            arm,
+            trace,
+            batch_size,
+            workers,
+            lambda done, mean: show(done, f"mean {mean:.2f}"),
+            draw,
+            checkout,
         )
     mean, sd = statistics.fmean(scores), statistics.stdev(scores) if episodes > 1 else None
     if as_json:

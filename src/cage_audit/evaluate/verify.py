@@ -25,12 +25,13 @@ class Difference(NamedTuple):
     field: str
     recorded: Any
     ours: Any
+    source: str = "recorded"
 
     def __str__(self) -> str:
         when = "" if self.step is None else f", step {self.step}"
         return (
             f"episode {self.episode}{when}, field {self.field}: "
-            f"recorded {self.recorded!r}, ours {self.ours!r}"
+            f"{self.source} {self.recorded!r}, ours {self.ours!r}"
         )
 
 

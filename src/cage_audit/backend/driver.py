@@ -1,0 +1,188 @@
+"""Runs inside the Python that runs CybORG, and answers one line of JSON with another.
+
+That Python may be 3.10, and has none of our dependencies: import only numpy and CybORG here.
+"""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import platform
+import sys
+from typing import Any
+
+BLUE = [f"blue_agent_{number}" for number in range(5)]
+RED = [f"red_agent_{number}" for number in range(6)]
+DENSE = 0.9
+# The columns of a finite-state agent's table, in our names.
+COLUMNS = (
+    *("sweep", "aggressive", "stealth", "deception", "exploit"),
+    *("escalate", "impact", "degrade", "withdraw"),
+)
+
+
+def find(dotted: str) -> Any:
+    module, _, name = dotted.rpartition(".")
+    return getattr(importlib.import_module(module), name)
+
+
+def red_class(adversary: str | dict[str, Any]) -> Any:
+    """A class that the checkout has, or its stock agent with other tables."""
+    if isinstance(adversary, str):
+        return find(adversary)
+    tables = adversary
+
+    class Red(find("CybORG.Agents.FiniteStateRedAgent")):  # type: ignore[misc]
+        # CybORG passes its random stream only to a constructor that names it.
+        def __init__(self, name: Any = None, np_random: Any = None, agent_subnets: Any = None):
+            super().__init__(name, np_random, agent_subnets)
+            self.prioritise_servers = tables["prefers_servers"]
+
+        def set_host_state_priority_list(self) -> Any:
+            return tables["priorities"]
+
+        def state_transitions_probability(self) -> Any:
+            return {
+                state: [row.get(move) for move in COLUMNS] for state, row in tables["odds"].items()
+            }
+
+    return Red
+
+
+class Driver:
+    """Each public method is a request."""
+
+    def about(self) -> dict[str, Any]:
+        find("CybORG.Agents.Wrappers.BlueFlatWrapper")
+        return {
+            "version": find("CybORG.CYBORG_VERSION"),
+            "python": platform.python_version(),
+            "numpy": find("numpy.__version__"),
+        }
+
+    def build(self, seed: int, adversary: str | dict[str, Any], steps: int) -> None:
+        generator = find("CybORG.Simulator.Scenarios.EnterpriseScenarioGenerator")(
+            blue_agent_class=find("CybORG.Agents.SleepAgent"),
+            green_agent_class=find("CybORG.Agents.EnterpriseGreenAgent"),
+            red_agent_class=red_class(adversary),
+            steps=steps,
+        )
+        self._cyborg = find("CybORG.CybORG")(generator, "sim", seed=seed)
+        self._wrapper = find("CybORG.Agents.Wrappers.BlueFlatWrapper")(self._cyborg)
+        self._controller = self._cyborg.environment_controller
+
+    def reset(self, seed: int | None) -> dict[str, Any]:
+        observations, infos = self._wrapper.reset(seed=seed)
+        state = self._controller.state
+        return {
+            "hosts": list(state.hosts),
+            "homes": [state.sessions[agent][0].hostname for agent in BLUE],
+            "masks": [_digits(infos[agent]["action_mask"]) for agent in BLUE],
+            **self._state(observations),
+        }
+
+    def step(self, actions: list[str], messages: list[int]) -> dict[str, Any]:
+        import numpy as np
+
+        controller, bits = self._controller, np.unpackbits(np.array(messages, np.uint8))
+        observations, rewards, ended, _, _ = self._wrapper.step(
+            dict(zip(BLUE, map(_action, BLUE, actions), strict=True)),
+            messages=dict(zip(BLUE, bits.reshape(len(BLUE), -1), strict=True)),
+        )
+        tasks = [controller.actions_in_progress[agent] for agent in BLUE]
+        return {
+            "reward": int(rewards[BLUE[0]]),
+            "charge": -int(controller.reward["Blue"]["action_cost"]),
+            "done": bool(ended[BLUE[0]]),
+            "waits": [task["remaining_ticks"] if task else 0 for task in tasks],
+            "executed": [self._describe(controller.action[agent][0]) for agent in BLUE],
+            "red": [self._describe(controller.action[agent][0]) for agent in RED],
+            "entries": self._entries(),
+            "harms": self._harms(),
+            **self._state(observations),
+        }
+
+    def _state(self, observations: dict[str, Any]) -> dict[str, Any]:
+        state = self._controller.state
+        access: dict[str, int] = {}
+        for agent in RED:
+            for session in state.sessions[agent].values():
+                level = 2 if session.has_privileged_access() else 1
+                access[session.hostname] = max(access.get(session.hostname, 0), level)
+        return {
+            "phase": int(state.mission_phase),
+            "rng": self._cyborg.np_random.bit_generator.state["state"]["state"] % 2**64,
+            "access": access,
+            "observations": [_digits(observations[agent]) for agent in BLUE],
+        }
+
+    def _entries(self) -> dict[str, bool]:
+        """The hosts in blue's raw observations, and whether each holds a dense file."""
+        return {
+            host: any((file.get("Density") or 0) >= DENSE for file in entry.get("Files", ()))
+            for agent in BLUE
+            for host, entry in self._cyborg.get_observation(agent).items()
+            if host in self._controller.state.hosts
+        }
+
+    def _harms(self) -> list[list[str]]:
+        """The host and cause of each penalty, which CybORG adds up without listing."""
+        controller, harms = self._controller, []
+        for agent, (action, *_) in controller.action.items():
+            # An action whose session has closed is discarded, and leaves no result of its own.
+            worked = any(
+                result.data.get("action") is action and result.data["success"].name == "TRUE"
+                for result in controller.observation[agent].observations
+            )
+            harm = {
+                ("GreenLocalWork", False): "LOCAL_WORK",
+                ("GreenAccessService", False): "ACCESS",
+                ("Impact", True): "IMPACT",
+                ("Impact", False): "FAILED_IMPACT",
+            }.get((type(action).__name__, worked))
+            if harm and controller.state.sessions[agent]:
+                harms.append([self._describe(action).split()[1], harm])
+        return harms
+
+    def _describe(self, action: Any) -> str:
+        state, verb = self._controller.state, type(action).__name__
+        if verb == "InvalidAction":
+            return "Invalid"
+        if hasattr(action, "hostname"):
+            return f"{verb} {action.hostname}"
+        if hasattr(action, "from_subnet"):
+            return f"{verb} {action.from_subnet} {action.to_subnet}"
+        if hasattr(action, "ip_address"):
+            return f"{verb} {state.ip_addresses[action.ip_address]}"
+        if hasattr(action, "subnet"):
+            return f"{verb} {state.subnets_cidr_to_name[action.subnet].value}"
+        return verb
+
+
+def _action(agent: str, description: str) -> Any:
+    verb, *targets = description.split()
+    home = ".ConcreteActions.ControlTraffic" if verb.endswith("TrafficZone") else ""
+    kind = find(f"CybORG.Simulator.Actions{home}.{verb}")
+    if verb == "Sleep":
+        return kind()
+    names = ["hostname"] if len(targets) == 1 else ["from_subnet", "to_subnet"]
+    return kind(session=0, agent=agent, **dict(zip(names, targets, strict=False)))
+
+
+def _digits(values: Any) -> str:
+    return "".join(str(int(value)) for value in values)
+
+
+def serve(checkout: str) -> None:
+    sys.path[0] = checkout
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # CybORG and its libraries print
+    driver = Driver()
+    for line in sys.stdin:
+        request, arguments = json.loads(line)
+        print(json.dumps(getattr(driver, request)(**arguments)), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])
