@@ -147,7 +147,7 @@ def test_an_arm_refuses_unknown_fields():
         ("--defender sleep --rule O3", "'O1', 'O2' or 'O2f'"),
         ("--defender rt --weights somewhere", "rt has no weights"),
         ("--defender rt --protocol as-published", "Only keep and hmarl"),
-        ("--defender hmarl --patch greedy", "does not apply here"),
+        ("--defender hmarl --patch keep-check-off", "does not apply here"),
         ("--defender sleep --episodes 1 --trace .", "folder"),
     ],
 )
