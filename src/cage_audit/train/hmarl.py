@@ -14,6 +14,7 @@ from cage_audit.defenders.samplers import Method, seeded_samplers
 from cage_audit.engine.flat import ACTION_COUNTS
 from cage_audit.engine.layout import BLUE_AGENTS
 from cage_audit.engine.simulator import Simulator
+from cage_audit.fields import load_adversary
 from cage_audit.train.ppo import MASKED, Learner, derived_seeds, descend, discounted, policy_terms
 from cage_audit.train.settings import TrainSettings
 
@@ -99,6 +100,7 @@ class HmarlLearner(Learner):
 
     def __init__(self, settings: TrainSettings) -> None:
         self._settings, self._budget = settings, BUDGETS[settings.budget]
+        self._adversary = load_adversary(settings.adversary)
         torch.manual_seed(settings.seed)
         self._policies = {
             (agent, mode): SubPolicy(int(INPUT_SIZES[agent, mode]), int(ACTION_COUNTS[agent]))
@@ -157,7 +159,7 @@ class HmarlLearner(Learner):
             batch = range(episodes)[first : first + defender.episodes_at_once]
             seeds = [derived_seeds(settings.seed, episodes * number, j) for j in batch]
             samplers = seeded_samplers(Method.MKL, [sampling for sampling, _ in seeds])
-            simulator = Simulator([world for _, world in seeds], settings.adversary, settings.steps)
+            simulator = Simulator([world for _, world in seeds], self._adversary, settings.steps)
             simulator.reset()
             defender.begin(simulator)
             legal.append(defender.legal)

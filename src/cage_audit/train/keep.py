@@ -12,6 +12,7 @@ from cage_audit.defenders.keep.defender import Keep
 from cage_audit.defenders.samplers import Method, seeded_samplers
 from cage_audit.engine.layout import BLUE_AGENTS
 from cage_audit.engine.simulator import Simulator
+from cage_audit.fields import load_adversary
 from cage_audit.train.keep_batch import Batch, batch_of
 from cage_audit.train.keep_network import Actor, Critic
 from cage_audit.train.ppo import Learner, derived_seeds, descend, discounted, policy_terms
@@ -77,6 +78,7 @@ class KeepLearner(Learner):
 
     def __init__(self, settings: TrainSettings) -> None:
         self._settings, self._behaviour = settings, settings.behaviour
+        self._adversary = load_adversary(settings.adversary)
         torch.manual_seed(settings.seed)
         self.agents = [Agent(self._behaviour.concatenating_head) for _ in range(BLUE_AGENTS)]
         self.networks = nn.ModuleDict({f"agent{n}": agent for n, agent in enumerate(self.agents)})
@@ -142,7 +144,7 @@ class KeepLearner(Learner):
         if not behaviour.seeded_workers:
             sampling_seed, _ = derived_seeds(settings.seed, played_before, episode, 1)
         seed = settings.seed + episode * behaviour.distinct_simulators
-        simulator = Simulator([seed], settings.adversary, settings.steps)
+        simulator = Simulator([seed], self._adversary, settings.steps)
         simulator.reset([network_seed] if behaviour.fresh_networks else None)
         return simulator, sampling_seed
 

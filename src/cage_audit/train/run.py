@@ -1,9 +1,11 @@
 """A training run: update, log, save, and pick up where an earlier process stopped."""
 
 import ctypes
+import json
 import platform
 import time
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ import torch
 
 from cage_audit import __version__
 from cage_audit.errors import InputError
+from cage_audit.fields import adversary_file, load_adversary
 from cage_audit.report.curve import draw_curve
 from cage_audit.train.folder import LogRow, RunFolder
 from cage_audit.train.hmarl import HmarlLearner
@@ -33,7 +36,7 @@ def prepare_process() -> None:
     torch.set_num_threads(1)  # more threads would round differently from one machine to the next
     torch.set_flush_denormal(True)
     if platform.libc_ver()[0] == "glibc":
-        # Keep freed tensors' pages. Asking the system for them anew takes a fifth of an update.
+        # Keep freed tensors' pages. Otherwise every minibatch faults them in anew.
         allocator = ctypes.CDLL(None)
         allocator.mallopt(_MMAP_THRESHOLD, 2**25)
         allocator.mallopt(_TRIM_THRESHOLD, 2**28)
@@ -52,6 +55,8 @@ def train(
     if settings.behaviour.warm_start:
         start = load_weights(settings.defender, settings.weights)
     identity = settings.model_dump(mode="json") | {"weights": start and start.digest}
+    if adversary_file(settings.adversary):  # the definition counts, wherever the file is
+        identity["adversary"] = json.loads(json.dumps(asdict(load_adversary(settings.adversary))))
     folder = RunFolder(out)
     with folder.locked():
         state = folder.saved_state(identity)
