@@ -37,6 +37,11 @@ def test_keep_as_published_leaves_its_last_step_unscored(released, tmp_path):
     assert next(iter(trace)).steps.scored[0].tolist() == [True] * 498 + [False]
 
 
+def test_hmarl_as_published_gives_the_published_mean(released):
+    """In this run, a host touches a decoy in one zone and is recovered in a later."""
+    assert sum(evaluate(Arm(defender="hmarl", **AS_PUBLISHED))) == -12411
+
+
 def test_an_unseeded_run_records_the_draw_that_repeats_it(released, cli, tmp_path):
     command = ["evaluate", "--defender", "hmarl", "--protocol", "as-published", "--json"]
     command += ["--episodes", 2, "--first-seed", 7]

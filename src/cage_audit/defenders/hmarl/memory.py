@@ -86,12 +86,13 @@ def observe(world: World, agent: int, memory: Record, busy_check: bool) -> None:
             memory.touched_decoy[host] = True
 
     executed = world.blue[agent].executed
-    if verb_of(executed) == Verb.REMOVE or verb_of(executed) == Verb.RESTORE:
-        host = target_of(executed)
-        memory.alerts[host] = memory.files[host] = memory.touched_decoy[host] = 0
-
+    recovered = verb_of(executed) == Verb.REMOVE or verb_of(executed) == Verb.RESTORE
+    host = target_of(executed)
     alarmed = False
     for zone in ZONES[FIRST_ZONE[agent] : FIRST_ZONE[agent + 1]]:
+        # Forgetting waits for the host's own zone, so it wipes what an earlier zone just saw.
+        if recovered and subnet_of(host) == zone:
+            memory.alerts[host] = memory.files[host] = memory.touched_decoy[host] = 0
         alarmed |= _observe_zone(world, agent, memory, zone)
 
     memory.waits = busy_check and world.blue[agent].wait > 0
