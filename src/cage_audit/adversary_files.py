@@ -48,7 +48,7 @@ def _adversary(root: Node) -> Adversary:
     given = _entries(root, _KEYS, "the file")
     adversary = ADVERSARIES["stock"]
     if "base" in given:
-        bases = [name for name, each in ADVERSARIES.items() if each.odds]
+        bases = [name for name, each in ADVERSARIES.items() if each.odds and not each.style]
         adversary = ADVERSARIES[_one_of(given["base"], bases, "base")]
     if "odds" in given:
         rows = _entries(given["odds"], _AVAILABLE, "odds")

@@ -31,6 +31,11 @@ _CLASSES = {
     "stock": "CybORG.Agents.FiniteStateRedAgent",
     "discovery": "CybORG.Agents.SimpleAgents.FSMRedVariants.DiscoveryFSRed",
     "sleep": "CybORG.Agents.SleepAgent",
+    **{  # Trident's are modules at the top of their own checkout
+        name: "FSRedAgent{0}.FSRedAgent{0}".format("".join(name.title().split("-")[1:]))
+        for name in ADVERSARIES
+        if name.startswith("trident-")
+    },
 }
 
 

@@ -30,6 +30,7 @@ class Verb(IntEnum):
     DEGRADE_SERVICES = 14
     DISCOVER_DECEPTION = 15
     IMPACT = 16
+    WITHDRAW = 17
 
 
 class Fate(IntEnum):

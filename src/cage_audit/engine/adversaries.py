@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.engine.actions import FIRST_RED_VERB, VERBS
+from cage_audit.engine.layout import SUBNETS, Subnet
 
 
 class Foothold(IntEnum):
@@ -25,17 +26,34 @@ class Foothold(IntEnum):
     UNKNOWN = 9
 
 
+class Style(IntEnum):
+    """How an adversary adjusts its odds as it plays. `trident.py` has all but the first."""
+
+    FIXED = 0
+    TARGETED = 1
+    FAILURE_TRACKER = 2
+    COMBINED = 3
+
+
 FOOTHOLDS = Foothold.RD + 1
 # One name for each red verb, in the verbs' order.
-MOVES = ("sweep", "aggressive", "stealth", "exploit", "escalate", "degrade", "deception", "impact")
+MOVES = (
+    *("sweep", "aggressive", "stealth", "exploit", "escalate"),
+    *("degrade", "deception", "impact", "withdraw"),
+)
+RED_VERBS = VERBS - FIRST_RED_VERB
 
 TACTICS = np.dtype(
     [
-        ("odds", "f8", (FOOTHOLDS, VERBS - FIRST_RED_VERB)),
+        ("odds", "f8", (FOOTHOLDS, RED_VERBS)),
         ("priority", "f8", FOOTHOLDS),
         ("has_priorities", "?"),
         ("prefers_servers", "?"),
         ("sleeps", "?"),
+        ("style", "i1"),
+        ("wants_subnet", "u1", SUBNETS),
+        ("rooted_weight", "f8"),
+        ("withdrawal", "f8"),
     ],
     align=True,
 )
@@ -48,6 +66,11 @@ class Adversary:
     odds: Mapping[str, Mapping[str, float]]
     priorities: tuple[float, ...] | None = None
     prefers_servers: bool = False
+    style: Style = Style.FIXED
+    # For the targeted style.
+    wanted_subnets: tuple[Subnet, ...] = ()
+    rooted_weight: float = 1  # of a wanted host, once red is root on it
+    withdrawal: float = 0  # the weight of Withdraw on any other host
 
     def tactics(self) -> NDArray[np.void]:
         """The form that compiled code reads. With no odds at all, red sleeps."""
@@ -59,6 +82,9 @@ class Adversary:
         tactics["has_priorities"] = self.priorities is not None
         tactics["prefers_servers"] = self.prefers_servers
         tactics["sleeps"] = not self.odds
+        tactics["style"] = self.style
+        tactics["wants_subnet"][list(self.wanted_subnets)] = True
+        tactics["rooted_weight"], tactics["withdrawal"] = self.rooted_weight, self.withdrawal
         return tactics
 
 
@@ -108,6 +134,18 @@ def _wrecker_at_root(sweep: float, impact: float, degrade: float) -> Adversary:
     return replace(_WRECKER, odds={**_WRECKER.odds, "R": at_root})
 
 
+def _targeting(*subnets: Subnet, withdrawal: float, rooted_weight: float = 1) -> Adversary:
+    return replace(
+        _STOCK,
+        style=Style.TARGETED,
+        wanted_subnets=subnets,
+        withdrawal=withdrawal,
+        rooted_weight=rooted_weight,
+    )
+
+
+_RESTRICTED_A, _OPERATIONAL_A, _RESTRICTED_B, _OPERATIONAL_B, *_ = Subnet
+
 ADVERSARIES = {
     "stock": _STOCK,
     "wrecker": _WRECKER,
@@ -122,6 +160,14 @@ ADVERSARIES = {
     "p70": _wrecker_at_root(0.30, 0.4053, 0.2947),
     "p85": _wrecker_at_root(0.15, 0.4921, 0.3579),
     "p95": _WRECKER,
+    "trident-target-a": _targeting(_RESTRICTED_A, _OPERATIONAL_A, withdrawal=0.2),
+    "trident-target-a-restricted": _targeting(_RESTRICTED_A, withdrawal=0.2, rooted_weight=2),
+    "trident-target-a-operational": _targeting(_OPERATIONAL_A, withdrawal=0.2, rooted_weight=2),
+    "trident-target-b": _targeting(_RESTRICTED_B, _OPERATIONAL_B, withdrawal=0.1),
+    "trident-target-b-restricted": _targeting(_RESTRICTED_B, withdrawal=0.1),
+    "trident-target-b-operational": _targeting(_OPERATIONAL_B, withdrawal=0.1),
+    "trident-combined": replace(_STOCK, style=Style.COMBINED),
+    "trident-failure-tracker": replace(_STOCK, style=Style.FAILURE_TRACKER),
     "discovery": _DISCOVERY,
     "sleep": Adversary({}),
 }

@@ -87,6 +87,8 @@ def _work_locally(world: World, host: int) -> None:
         report_process(world, host, NOBODY)
     if uniform(world.stream) < PHISHING_RATE and world.access[host] == Access.NONE:
         sender = _phishing_sender(world, host)
+        if sender == NOBODY:
+            return
         # It leaves no file for Analyse and no suspect for Remove.
         open_session(world, sender, host, spawn(world, host, Program.SHELL), True)
 
@@ -95,7 +97,7 @@ def _work_locally(world: World, host: int) -> None:
 def _phishing_sender(world: World, victim: int) -> int:
     """An intruder on the last compromised host of the victim's subnet, or else any intruder.
 
-    There always is one, since nobody defends the contractor network.
+    Nobody defends the contractor network, so there is one unless red has withdrawn from it.
     """
     router = router_of(subnet_of(victim))
     for host in range(router + SLOTS - 1, router, -1):
@@ -109,4 +111,4 @@ def _phishing_sender(world: World, victim: int) -> int:
                 if intrudes(world, agent, host):
                     world.options[count] = agent
                     count += 1
-    return world.options[below(world.stream, count)]
+    return world.options[below(world.stream, count)] if count else NOBODY

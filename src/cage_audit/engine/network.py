@@ -79,6 +79,9 @@ def _clear(world: World) -> None:
         red.knows_subnet[:] = False
         red.knows_name[:] = False
         red.knows_id[:] = False
+        red.host_failures[:] = 0
+        red.attempts[:] = 0
+        red.failures[:] = 0
 
 
 @compiled

@@ -7,6 +7,7 @@ from cage_audit.engine.adversaries import Foothold
 from cage_audit.engine.exploits import exploit_host, scan_ports
 from cage_audit.engine.hosts import (
     close_gap,
+    index_of_pid,
     index_of_program,
     is_decoy,
     processes_of,
@@ -32,7 +33,13 @@ from cage_audit.engine.layout import (
     router_of,
     subnet_of,
 )
-from cage_audit.engine.sessions import acting_session, root_session, update_access
+from cage_audit.engine.sessions import (
+    acting_session,
+    close_session,
+    root_session,
+    sessions_of,
+    update_access,
+)
 from cage_audit.engine.state import SAW_ROOT_FILE, Program, Record, Red, World
 from cage_audit.engine.stream import below, uniform
 
@@ -47,31 +54,35 @@ SERVER_LINKS = (_IS_PARENT | _IS_PARENT.T) & ~np.eye(SUBNETS, dtype=bool)
 
 
 @compiled
-def run_red_action(world: World, agent: int) -> None:
+def run_red_action(world: World, agent: int) -> bool:
+    """Whether it worked."""
     red = world.red[agent]
     verb, target = verb_of(red.executed), target_of(red.executed)
     acting = acting_session(red)  # blue may have closed it earlier in this step
     if verb == Verb.PRIVILEGE_ESCALATE:
-        escalate(world, red, acting, target)
-    elif verb == Verb.DEGRADE_SERVICES:
-        degrade_services(world, red, target)
-    elif acting == NOBODY:
-        return
-    elif verb == Verb.IMPACT:
-        red.impact_worked = impact(world, red, target)
-    elif verb == Verb.DISCOVER_REMOTE_SYSTEMS:
+        return escalate(world, red, acting, target)
+    if verb == Verb.DEGRADE_SERVICES:
+        return degrade_services(world, red, target)
+    if acting == NOBODY:
+        return False
+    if verb == Verb.IMPACT:
+        return impact(world, red, target)
+    if verb == Verb.WITHDRAW:
+        return withdraw(world, agent, red.sessions[acting], target)
+    if verb == Verb.DISCOVER_REMOTE_SYSTEMS:
         sweep(world, red, target)
     elif verb == Verb.DISCOVER_DECEPTION:
         discover_deception(world, red, target)
     elif not _can_attack(world, red.sessions[acting], target):
-        return
+        return False
     elif verb == Verb.EXPLOIT_REMOTE_SERVICE:
-        exploit(world, agent, red.sessions[acting], target)
+        return exploit(world, agent, red.sessions[acting], target)
     else:
         stealthy = verb == Verb.STEALTH_SERVICE_DISCOVERY
         rate = STEALTH_DETECTION_RATE if stealthy else AGGRESSIVE_DETECTION_RATE
         scan_ports(world, red.sessions[acting], target, rate)
         advance(red, target, Foothold.K, Foothold.S)
+    return True
 
 
 @compiled
@@ -100,19 +111,21 @@ def discover_deception(world: World, red: Red, target: int) -> None:
 
 
 @compiled
-def exploit(world: World, agent: int, session: Record, target: int) -> None:
+def exploit(world: World, agent: int, session: Record, target: int) -> bool:
     red = world.red[agent]
-    if exploit_host(world, agent, session, target):
-        learn_name(red, target)
-        learn_host(red, session.host)
-        if ATTACKER[subnet_of(target)] == agent:
-            advance(red, target, Foothold.S, Foothold.U)
-        else:
-            give_up_on(red, target)
+    if not exploit_host(world, agent, session, target):
+        return False
+    learn_name(red, target)
+    learn_host(red, session.host)
+    if ATTACKER[subnet_of(target)] == agent:
+        advance(red, target, Foothold.S, Foothold.U)
+    else:
+        give_up_on(red, target)
+    return True
 
 
 @compiled
-def escalate(world: World, red: Red, acting: int, host: int) -> None:
+def escalate(world: World, red: Red, acting: int, host: int) -> bool:
     """Make one of the agent's sessions on the host root, then look for neighbouring servers."""
     chosen = root_session(red, host)
     if chosen == NOBODY:
@@ -122,10 +135,10 @@ def escalate(world: World, red: Red, acting: int, host: int) -> None:
                 world.options[count] = index
                 count += 1
         if count == 0:
-            return
+            return False
         chosen = world.options[below(world.stream, count)]
         if acting == NOBODY or not red.sessions[acting].can_attack:
-            return
+            return False
         red.sessions[chosen].is_root = True
         world.hosts[host].files |= SAW_ROOT_FILE
         update_access(world, host)
@@ -135,13 +148,16 @@ def escalate(world: World, red: Red, acting: int, host: int) -> None:
         for subnet in range(SUBNETS):
             if SERVER_LINKS[subnet_of(host), subnet]:
                 learn_name(red, router_of(subnet) + FIRST_SERVER)
+    return True
 
 
 @compiled
-def degrade_services(world: World, red: Red, host: int) -> None:
-    if root_session(red, host) != NOBODY:
-        for service in services_of(world, host):
-            service.reliability = max(0, service.reliability - RELIABILITY_LOSS)
+def degrade_services(world: World, red: Red, host: int) -> bool:
+    if root_session(red, host) == NOBODY:
+        return False
+    for service in services_of(world, host):
+        service.reliability = max(0, service.reliability - RELIABILITY_LOSS)
+    return True
 
 
 @compiled
@@ -155,3 +171,32 @@ def impact(world: World, red: Red, host: int) -> bool:
     machine.service_count = close_gap(services_of(world, host), service)
     machine.process_count = close_gap(processes, index_of_program(processes, program))
     return True
+
+
+@compiled
+def withdraw(world: World, agent: int, acting: Record, host: int) -> bool:
+    """Close the agent's sessions on a host: those with a parent, the rest, then the acting one.
+
+    Session 0 goes only if it is acting. Any other acting session is listed twice, so the action
+    closes it in its first turn, and then fails.
+    """
+    red, count = world.red[agent], 0
+    for has_parent in (True, False):
+        for session in sessions_of(red):
+            if session.host == host and session.has_parent == has_parent and session.id != 0:
+                world.options[count] = session.id
+                count += 1
+    if acting.host == host:
+        world.options[count] = acting.id
+        count += 1
+    for leaving in world.options[:count]:
+        if acting_session(red) == NOBODY:
+            return False
+        index = 0
+        while red.sessions[index].id != leaving:
+            index += 1
+        processes = processes_of(world, host)
+        shell = index_of_pid(processes, red.sessions[index].pid)
+        world.hosts[host].process_count = close_gap(processes, shell)
+        close_session(world, agent, index)
+    return count > 0

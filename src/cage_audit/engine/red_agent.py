@@ -1,11 +1,13 @@
 """How a finite-state red agent decides: a host, then a verb, then a session to act through."""
 
 from cage_audit.engine.actions import DURATION, FIRST_RED_VERB, SLEEP, Verb, action_of
+from cage_audit.engine.adversaries import Style
 from cage_audit.engine.jit import compiled, inlined
 from cage_audit.engine.knowledge import targets_of
 from cage_audit.engine.layout import NOBODY, SUBNETS, is_server
 from cage_audit.engine.state import Red, World
 from cage_audit.engine.stream import below, uniform, weighted
+from cage_audit.engine.trident import choose_trident_host, choose_trident_verb
 
 SERVER_PREFERENCE = 0.75
 
@@ -16,8 +18,12 @@ def decide(world: World, red: Red) -> None:
     if red.session_count == 0 or world.tactics.sleeps:
         red.pending, red.wait = SLEEP, 1
         return
-    target = _choose_host(world, red)
-    verb = FIRST_RED_VERB + weighted(world.stream, world.tactics.odds[red.foothold[target]])
+    if world.tactics.style == Style.FIXED:
+        target = _choose_host(world, red)
+        verb = FIRST_RED_VERB + weighted(world.stream, world.tactics.odds[red.foothold[target]])
+    else:
+        target = choose_trident_host(world, red)
+        verb = choose_trident_verb(world, red, target)
     if verb == Verb.DISCOVER_REMOTE_SYSTEMS:
         target = _choose_subnet(world, red)  # not necessarily the chosen host's
     red.acting_id = red.known_ids[below(world.stream, red.known_id_count)]

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from cage_audit.engine.adversaries import FOOTHOLDS, TACTICS
+from cage_audit.engine.adversaries import RED_VERBS, TACTICS
 from cage_audit.engine.layout import (
     BLUE_AGENTS,
     HOSTS,
@@ -104,6 +104,7 @@ SESSION = record(
     ("pid", "i4"),
     ("is_root", "?"),
     ("can_attack", "?"),  # a shell won by an exploit cannot scan, exploit or escalate
+    ("has_parent", "?"),  # it was won by an exploit since the agent last chose a session 0
     ("scanned", "u1", HOSTS),  # by host, a bit for each exploit whose port this session saw open
 )
 TASK = (
@@ -125,7 +126,7 @@ RED = record(
     ("has_acted", "?"),
     ("sessions_changed", "?"),
     ("can_run", "?"),
-    ("impact_worked", "?"),
+    ("worked", "?"),  # whether what it executed this step did
     ("session_count", "i4"),
     ("target_count", "i4"),
     ("known_id_count", "i4"),
@@ -136,6 +137,12 @@ RED = record(
     ("known_ids", "i2", MAX_SESSION_IDS),  # never pruned, so red often acts through a dead one
     ("knows_id", FLAGS, MAX_SESSION_IDS),
     ("sessions", SESSION, MAX_SESSIONS),
+    # What Trident's agents remember. A sweep counts against the host that prompted it.
+    ("chosen_host", "i4"),
+    ("first_subnet", "i4"),
+    ("host_failures", "i4", HOSTS),
+    ("attempts", "i4", (HOSTS, RED_VERBS)),
+    ("failures", "i4", (HOSTS, RED_VERBS)),
 )
 WORLD = record(
     ("stream", STREAM),
@@ -170,5 +177,5 @@ WORLD = record(
     ("pids_used", FLAGS, PIDS),
     # Scratch space for one draw's options.
     ("options", "i2", HOSTS * RED_AGENTS),
-    ("weights", "f8", FOOTHOLDS),
+    ("weights", "f8", HOSTS),
 )

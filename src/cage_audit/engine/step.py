@@ -3,6 +3,7 @@
 from numpy.typing import NDArray
 
 from cage_audit.engine.actions import SLEEP, Verb, target_of, verb_of
+from cage_audit.engine.adversaries import Style
 from cage_audit.engine.blue import run_blue_action, send
 from cage_audit.engine.green import choose_errands, list_reachable_servers, run_errands
 from cage_audit.engine.jit import compiled, inlined, kernel
@@ -14,6 +15,7 @@ from cage_audit.engine.red_agent import decide
 from cage_audit.engine.sessions import acting_session, check_sessions, hand_over
 from cage_audit.engine.state import Record, World
 from cage_audit.engine.stream import skip_shuffle
+from cage_audit.engine.trident import hear_result
 
 
 @kernel
@@ -53,7 +55,7 @@ def step(world: World, actions: NDArray, messages: NDArray) -> None:
     discarded = 0
     for red in world.red:
         _tick(red)
-        red.impact_worked = False
+        red.worked = False
         red.can_run = red.executed != SLEEP and acting_session(red) != NOBODY
         discarded += red.executed != SLEEP and not red.can_run
     # CybORG shuffles the rest to share out bandwidth, which no action uses.
@@ -65,11 +67,15 @@ def step(world: World, actions: NDArray, messages: NDArray) -> None:
     run_errands(world)
     for agent in range(RED_AGENTS):
         if world.red[agent].can_run:
-            run_red_action(world, agent)
+            world.red[agent].worked = run_red_action(world, agent)
 
     for agent in range(RED_AGENTS):
         if world.red[agent].sessions_changed:
             hand_over(world, agent)
+    if world.tactics.style != Style.FIXED:
+        for red in world.red:
+            if red.can_run and red.session_count > 0:  # with no session, it never hears
+                hear_result(world, red)
     for agent in range(RED_AGENTS):
         if world.red[agent].sessions_changed and world.red[agent].session_count > 0:
             check_sessions(world, agent)
@@ -101,7 +107,7 @@ def _clear_outcome(world: World) -> None:
 def _score(world: World) -> None:
     for red in world.red:
         if verb_of(red.executed) == Verb.IMPACT and red.session_count > 0:
-            harm = Harm.IMPACT if red.impact_worked else Harm.FAILED_IMPACT
+            harm = Harm.IMPACT if red.worked else Harm.FAILED_IMPACT
             world.harms[subnet_of(target_of(red.executed)), harm.value] += 1
     loss = world.charge
     for subnet in range(SUBNETS):
