@@ -1,12 +1,15 @@
 """Config as people save it, its faults, and what the paper's config covers."""
 
 import codecs
+import re
 import subprocess
 import sys
 
 import pytest
 
 from cage_audit.errors import InputError
+from cage_audit.files import project_file
+from cage_audit.report.build import Builder
 from cage_audit.report.ledger.settings import arms_of
 from cage_audit.report.published import published_values
 from cage_audit.study import Study
@@ -171,3 +174,17 @@ def test_reading_a_study_is_light():
     code = "import sys, cage_audit.study.catalogue as c; c.Study.load().rows; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"torch", "pandas", "matplotlib"}.isdisjoint(loaded)
+
+
+def test_the_manuals_additions_reach_the_tables_that_it_names(tmp_path, monkeypatch):
+    manual = project_file("docs/workflow.md").read_text(encoding="utf-8")
+    arm, run, scoring, adversary, supervised = re.findall(r"```(?:csv|yaml)\n(.*?)```", manual, re.S)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "config").mkdir()
+    (tmp_path / "config/patient.yaml").write_text(adversary)
+    for sheet, rows in [("config/arms.csv", arm + scoring + supervised), ("config/runs.csv", run)]:
+        (tmp_path / sheet).write_text(project_file(sheet).read_text() + rows)
+    builder = Builder(Study.load(), tmp_path, tmp_path)
+    assert builder.table("table-arms").rows[-4][4:6] == ["O1, gap 8", "held"]
+    assert builder.table("table-long-training").rows[-1][:3] == ["R", "4103", "400"]
+    assert builder.table("table-held-fired").rows[-1][:2] == ["KEEP", "patient"]
