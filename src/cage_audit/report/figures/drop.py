@@ -43,10 +43,10 @@ def _differences(axes: Axes, evidence: Evidence) -> None:
         spread = np.linspace(-0.22, 0.22, len(gains))  # by seed
         axes.plot(place + spread, gains, ".", color=GREY, markersize=3, alpha=0.6)
         axes.hlines(gains.mean(), place - 0.3, place + 0.3, color="black")
-        wins = f"{(gains > 0).sum()} of {len(gains)}"
+        wins = f"{(gains > 0).sum()} wins"
         labels.append(f"{defender_title(arm)}\nmean {gains.mean():+.0f}\n{wins}")
     zero_line(axes)
-    axes.set_xticks(range(2), labels)
+    axes.set_xticks(range(2), labels, size=7.5)
     axes.set(ylabel="Score", xlim=(-0.5, 1.5))
 
 

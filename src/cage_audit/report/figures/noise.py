@@ -33,7 +33,12 @@ def _draw_means(axes: Axes, evidence: Evidence) -> None:
     draws = ask(evidence, Condition("hmarl", "wrecker")).draws(5)
     axes.plot(draws.means, "o", color=BLUE)
     axes.axhline(draws.mean(), color=GREY, linestyle="--", linewidth=1)
-    axes.annotate(f"mean {draws.mean():.1f}", (0.8, draws.mean()), va="bottom", size=8)
+    axes.annotate(
+        f"mean {draws.mean():.1f}".replace("-", "\N{MINUS SIGN}"),
+        (0.8, draws.mean()),
+        va="bottom",
+        size=8,
+    )
     axes.set_xticks(range(6), [str(arm.draw or "tied") for arm in draws.arms], rotation=45)
     axes.set(xlabel="Draw", ylabel="Mean score")
 
@@ -44,7 +49,8 @@ def _continuations(axes: Axes, evidence: Evidence) -> None:
     ]
     questions = [ask(evidence, arm) for arm in arms]
     bars = axes.bar(range(len(arms)), [q.differences.mean() for q in questions], color=BLUE)
-    axes.bar_label(bars, [f"{(q.differences > 0).sum()} wins" for q in questions], size=8)
+    wins = [f"{(q.differences > 0).sum()} wins" for q in questions]
+    axes.bar_label(bars, wins, size=7, padding=2)
     zero_line(axes)
     axes.set_xticks(range(len(arms)), [str(arm.run) for arm in arms])
     axes.set(xlabel="Run", ylabel="Minus released")

@@ -69,7 +69,7 @@ def _finish(axes: Axes, evidence: Evidence, arms: list[Condition], xlabel: str) 
     with suppress(NotRunError):
         released = measure("mean-score", ask(evidence, Condition()).draws(3))
         axes.axhspan(released.low, released.high, color=_BAND, zorder=0)
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     axes.set(xlabel=xlabel, ylabel="Mean score")
 
 

@@ -57,7 +57,7 @@ CLAIMS = (
         lambda *estimates: all(estimate.high < 0 for estimate in estimates),
     ),
     Claim(
-        "Much of each score is owed to the busy check, which saves only the charge for Restores.",
+        "At stock, the busy check is worth much of a score, and all of it is the Restore charge.",
         "The cost of turning it off is above zero, and the rest's interval covers zero.",
         _both("stock-check-cost", ", cost") | _both("stock-check-rest", ", rest"),
         lambda keep, hmarl, *rests: (

@@ -11,11 +11,13 @@ from cage_audit.analysis.quantities import measure
 from cage_audit.analysis.question import Question
 from cage_audit.analysis.statistics import Estimate
 from cage_audit.analysis.verdicts import Verdict, judge
+from cage_audit.report.ledger.causes import cause
 from cage_audit.report.ledger.constants import our_setting
 from cage_audit.report.ledger.settings import arms_of
 from cage_audit.report.published import Published, published_values
 from cage_audit.study.config import PAPER_EPISODES
 
+UNTRACED = "It should be equal, and nobody has looked for the cause."
 _RESAMPLES = 200
 _WHY_CITED = {
     "cited": "From another publication.",
@@ -97,7 +99,10 @@ def _measured(row: Published, evidence: Evidence) -> Entry:
         return Entry(row, Verdict.NOT_RUN, rests_on, note=str(reason))
     traces = tuple(question.evidence.used)
     verdict, allowed = judge(ours, row.printed, lambda: _standard_error(row, quantity, question))
-    return Entry(row, verdict, rests_on, ours, traces, allowed, _NOTES.get(row.id, ""))
+    note = _NOTES.get(row.id, "")
+    if verdict != Verdict.EQUAL and rests_on == "seeded play":
+        note = cause(row.id, ours.value, traces, evidence) or UNTRACED
+    return Entry(row, verdict, rests_on, ours, traces, allowed, note)
 
 
 def _entry(row: Published, evidence: Evidence) -> Entry:

@@ -1,0 +1,37 @@
+"""Why a value of seeded play is not equal to the published one.
+
+A cause is given only while our number is the one for which it was traced.
+"""
+
+from collections.abc import Iterable
+
+from cage_audit.analysis.evidence import Evidence
+
+# By the value's id, and ours to four decimals.
+_OF_VALUES = {
+    ("r2-fired-executed-share", 0.702): (
+        "Ours is 3927 / 5594. The paper's is what its rounded means give: 39.3 / 55.9."
+    ),
+    ("keep-stock-pooled-truth-percent", 33.3352): (
+        "Ours is 5989 / 17966. The paper's is what its rounded values give: 45.59% of 77.1 Restores "
+        "and 24.12% of 102.6 Removes."
+    ),
+}
+# By the arm's name, and the sum of its scores.
+_OF_ARMS = {
+    ("keep-stock-o1-fired", -20026): (
+        "Rounding flips one sample on seed 88 of keep-stock-o1-fired, between actions 2 parts in "
+        "10 million apart. With the other action that episode scores -153 and not -163, and this "
+        "value is equal."
+    ),
+    ("keep-as-published-0-greedy", -53114): (
+        "Not traced. Greedy play meets thousands of exact ties, and one other choice changes every "
+        "later episode of an as-published run. Greedy play per episode is equal."
+    ),
+}
+
+
+def cause(name: str, ours: float, traces: Iterable[str], evidence: Evidence) -> str:
+    totals = ((arm, int(evidence.summary(arm)["score"].sum())) for arm in traces)
+    causes = [_OF_VALUES.get((name, round(ours, 4))), *map(_OF_ARMS.get, totals)]
+    return " ".join(filter(None, causes))
