@@ -13,8 +13,8 @@ _OF_VALUES = {
         "Ours is 3927 / 5594. The paper's is what its rounded means give: 39.3 / 55.9."
     ),
     ("keep-stock-pooled-truth-percent", 33.3352): (
-        "Ours is 5989 / 17966. The paper's is what its rounded values give: 45.59% of 77.1 Restores "
-        "and 24.12% of 102.6 Removes."
+        "Ours is 5989 / 17966. The paper's is what its rounded values give: 45.59% of 77.1 "
+        "Restores and 24.12% of 102.6 Removes."
     ),
 }
 # By the arm's name, and the sum of its scores.

@@ -67,7 +67,7 @@ def as_markdown(table: Table, caveat: str) -> str:
 def _latex(cell: Cell) -> str:
     text = "".join(_LATEX.get(character, character) for character in str(cell))
     if isinstance(cell, Number):
-        return re.sub(r"(?<!\w)-", "$-$", text)
+        return re.sub(r"(?<!\w)-", "$-$", text).replace(", ", ",~")
     return re.sub(r"\w{24,}", lambda word: r"\allowbreak{}".join(word[0]), text)
 
 
@@ -75,8 +75,8 @@ def _latex_columns(table: Table) -> str:
     """Each column gets its longest word, and a share of what is left for its longest cell."""
     least, wanted = [], []
     for column in zip(table.columns, *table.rows, strict=True):
-        words = (word for cell in column for word in re.split(r" |(?<=[a-z])-", str(cell)))
-        least.append(min(max(map(len, words)), 16) + _COLUMN_GAP + 1)
+        words = (word for cell in column for word in re.split(r"(?<!\d,) |(?<=[a-z])-", str(cell)))
+        least.append(min(max(map(len, words)), 18) + _COLUMN_GAP + 1)
         wanted.append(max(len(str(cell)) for cell in column) + _COLUMN_GAP + 1)
     lacking = [min(want - have, 70) for want, have in zip(wanted, least, strict=True)]
     granted = min(max(_LINE_CHARACTERS - sum(least), 0) / (sum(lacking) or 1), 1)
