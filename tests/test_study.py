@@ -160,7 +160,7 @@ def test_a_forecast_knows_that_a_run_cannot_use_more_cores(study):
     run = study().run_named["f-1"]
     forecast = Forecast([], [("f-1", run)] * 20)
     assert forecast.is_long
-    assert "about 2.8 hours on 64 cores" in forecast.told(64)
+    assert "about 5.6 hours on 64 cores" in forecast.told(64)
     assert not Forecast([study().arm_named["plain"]], []).is_long
 
 
@@ -178,7 +178,9 @@ def test_reading_a_study_is_light():
 
 def test_the_manuals_additions_reach_the_tables_that_it_names(tmp_path, monkeypatch):
     manual = project_file("docs/workflow.md").read_text(encoding="utf-8")
-    arm, run, scoring, adversary, supervised = re.findall(r"```(?:csv|yaml)\n(.*?)```", manual, re.S)
+    arm, run, scoring, adversary, supervised = re.findall(
+        r"```(?:csv|yaml)\n(.*?)```", manual, re.S
+    )
     monkeypatch.chdir(tmp_path)
     (tmp_path / "config").mkdir()
     (tmp_path / "config/patient.yaml").write_text(adversary)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from cage_audit.arm import Arm
 from cage_audit.study.rows import Run
 
-_START_SECONDS = 2  # for each process
-_EPISODE_SECONDS = {"keep": 0.13, "hmarl": 0.04}
-_OTHER_EPISODE_SECONDS = 0.02
+_START_SECONDS = 3  # for each job, with Snakemake's part
+_EPISODE_SECONDS = {"keep": 0.11, "hmarl": 0.03}
+_OTHER_EPISODE_SECONDS = 0.006
 _EPISODE_MB = 0.022
-_KEEP_SECONDS_PLAYED, _KEEP_SECONDS_READ = 0.15, 0.85  # for each training episode
-_HMARL_UPDATE_SECONDS = {"smoke": 1, "small": 10, "full": 500}
+_KEEP_SECONDS_PLAYED, _KEEP_SECONDS_READ = 0.2, 1.8  # for each training episode
+_HMARL_UPDATE_SECONDS = {"smoke": 1, "small": 10, "full": 1500}
 _CHECKPOINT_MB, _STATE_MB = 10, 55
 
 
@@ -41,7 +41,7 @@ def stretch_cost(run: Run) -> Cost:
         played, read = behaviour.episodes_played, behaviour.episodes_read
         update = (played * _KEEP_SECONDS_PLAYED + read * _KEEP_SECONDS_READ) * settings.steps / 500
     disk = _CHECKPOINT_MB + (_CHECKPOINT_MB + _STATE_MB) / len(run.kept)
-    return Cost(3 * _START_SECONDS + update * run.kept.step, disk)
+    return Cost(2 * _START_SECONDS + update * run.kept.step, disk)
 
 
 def _duration(seconds: float) -> str:

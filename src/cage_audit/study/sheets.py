@@ -30,7 +30,8 @@ def plain_key(text: object) -> str:
 
 def unknown(kind: str, name: str, known: Collection[str]) -> InputError:
     close = difflib.get_close_matches(name, known, n=1)
-    fix = f"Did you mean {close[0]!r}?" if close else f"Choose among: {', '.join(known)}."
+    choices = ", ".join(known) or "none"
+    fix = f"Did you mean {close[0]!r}?" if close else f"The known ones are: {choices}."
     return InputError(f"The {kind} {name!r} is unknown. {fix}")
 
 

@@ -12,6 +12,9 @@ _OF_VALUES = {
     ("r2-fired-executed-share", 0.702): (
         "Ours is 3927 / 5594. The paper's is what its rounded means give: 39.3 / 55.9."
     ),
+    ("spread-fired-gain-per-executed", 14.4499): (
+        "Ours is 435.23 / 30.12. The paper's is what its rounded means give: 435.2 / 30.1."
+    ),
     ("keep-stock-pooled-truth-percent", 33.3352): (
         "Ours is 5989 / 17966. The paper's is what its rounded values give: 45.59% of 77.1 "
         "Restores and 24.12% of 102.6 Removes."
