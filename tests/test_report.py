@@ -71,9 +71,8 @@ def some(whole, folder, *names):
 def test_with_every_arm_every_value_is_computed_or_cited(builder):
     assert len(builder.ledger) == 864
     for name, entry in builder.ledger.items():
-        if entry.verdict == Verdict.NOT_RUN:
-            assert "no arm of keep against trident-" in entry.note, name
-        elif entry.rests_on in ("seeded play", "training"):
+        assert entry.verdict != Verdict.NOT_RUN, name
+        if entry.rests_on in ("seeded play", "training"):
             assert entry.traces, name
     assert "not run" not in {outcome(claim, builder.ledger) for claim in CLAIMS}
 
@@ -127,7 +126,7 @@ def test_a_table_is_given_every_arm_that_it_reads(builder, name):
     assert table.rows
     for row in table.rows:
         assert len(row) == len(table.columns)
-        assert Number("not run") not in row or re.match("Target|Combined|Failure", row[1])
+        assert Number("not run") not in row
 
 
 def drawn_words(source, name):

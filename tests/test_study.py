@@ -153,7 +153,7 @@ def test_the_papers_config_has_every_arm_that_a_published_value_names():
     seeded = (row for row in played if "unseeded" not in row.setting)
     named = {arm for row in seeded for side in arms_of(row) for arm in side}
     assert len(named) > 180
-    assert {arm for arm in named - have if not arm.adversary.startswith("trident-")} == set()
+    assert named - have == set()
 
 
 def test_a_forecast_knows_that_a_run_cannot_use_more_cores(study):
