@@ -15,8 +15,9 @@ COPY . .
 RUN pip install --no-index --no-build-isolation ".[all,slurm]"
 
 # Any user id may run the image, so that what it writes belongs to whoever started it.
+# Such an id has no account here, and Snakemake and torch stop unless USER gives it a name.
 RUN mkdir --mode=777 /study
 WORKDIR /study
-ENV HOME=/tmp CAGE_AUDIT_CONTAINER=never
+ENV HOME=/tmp USER=mambauser CAGE_AUDIT_CONTAINER=never
 USER mambauser
 ENTRYPOINT ["cage-audit", "run"]

@@ -51,6 +51,7 @@ def test_the_image_is_pinned_and_not_root():
     (base,) = re.findall(r"^FROM .*", text, re.MULTILINE)
     assert re.search(r"@sha256:[0-9a-f]{64}$", base)
     assert re.findall(r"^USER (.*)", text, re.MULTILINE)[-1] != "root"
+    assert re.search(r"^ENV .*\bUSER=\w", text, re.MULTILINE), "an unknown user id needs a name"
 
 
 def test_the_citation_is_for_this_version():
