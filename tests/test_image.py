@@ -1,5 +1,6 @@
 """The real docker SDK, against a stand-in for the engine."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -120,3 +121,26 @@ def test_the_audit_stays_native(engine):
     done = snakemake("audit", "--dry-run")
     assert done.returncode == 0
     assert "rule image" not in done.stdout
+
+
+APPTAINER = """#!/bin/sh
+[ "$1" = --version ] && exec echo apptainer version 1.4.0
+echo "$@" >> calls.txt
+while [ "$1" != study.sif ]; do shift; done
+shift
+exec "$@"
+"""
+
+
+def test_apptainer_gets_each_job_and_the_engine_none(engine, released, tmp_path, monkeypatch):
+    (tmp_path / "apptainer").write_text(APPTAINER)
+    (tmp_path / "apptainer").chmod(0o755)
+    (tmp_path / "study.sif").write_text("image")
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("CAGE_AUDIT_SIF", "study.sif")
+    done = snakemake("output/smoke/weights/keep.sha256", "--sdm", "apptainer")
+    assert done.returncode == 0, done.stdout
+    assert "cage-audit weights keep" in (tmp_path / "calls.txt").read_text()
+    (run,) = json.loads((tmp_path / "output/smoke/provenance.json").read_text())["runs"]
+    assert run["image"]["sha256"] == hashlib.sha256(b"image").hexdigest()
+    assert not engine.containers

@@ -28,7 +28,7 @@ def register(app: Typer) -> None:
 def run(
     targets: Annotated[
         list[str] | None,
-        Argument(help="audit (the default), all, tables or archive, then any Snakemake options."),
+        Argument(help="audit (the default), all or another target, then any Snakemake options."),
     ] = None,
     smoke: Annotated[bool, Option("--smoke", help="The small study: minutes in all.")] = False,
     configfile: Annotated[list[Path] | None, Option(help="Your settings. Repeatable.")] = None,
