@@ -24,7 +24,7 @@ smoke: $(INSTALLED) ## Run every rule on a tiny study, into output/smoke (minute
 	$(SNAKEMAKE) all audit archive --configfile config/smoke.yaml --quiet rules host reason $(ARGS)
 	$(SNAKEMAKE) all --configfile config/smoke.yaml --report output/smoke/snakemake.html --quiet
 
-untrained: $(INSTALLED) ## Reproduce all that needs no training, into output/paper (half an hour)
+untrained: $(INSTALLED) ## Reproduce all that needs no training, into output/paper (a quarter of an hour)
 	$(SNAKEMAKE) all --config train=false $(ARGS)
 
 all: $(INSTALLED) ## Train and reproduce everything, into output/paper (a day on two cores)
