@@ -14,7 +14,6 @@ from cage_audit.train.keep import CLIP, KeepLearner, Transitions
 from cage_audit.train.keep_batch import batch_of
 from cage_audit.train.settings import TrainSettings
 
-
 torch.set_num_threads(1)  # threads only wait for one another on matrices this small
 
 

@@ -7,8 +7,8 @@ import torch
 from cage_audit.arm import Arm
 from cage_audit.defenders.hmarl.defender import Hmarl
 from cage_audit.engine.actions import TARGETS, Verb
-from cage_audit.errors import InputError
 from cage_audit.engine.simulator import Simulator
+from cage_audit.errors import InputError
 from cage_audit.evaluate.episodes import build_defender, play_episodes, samplers_for
 from cage_audit.evaluate.play import evaluate
 from cage_audit.patches import Behaviour, all_patches, behaviour_with
