@@ -22,6 +22,7 @@ rule all:
     default_target: True
     input:
         RESULTS,
+        image_if_wanted,
 
 
 rule tables:
@@ -34,4 +35,5 @@ include: "workflow/rules/names.smk"
 
 
 onstart:
+    begin_run()
     announce_cost()

@@ -31,6 +31,10 @@ def wants_image():
     return reason is None
 
 
+def image_if_wanted(wildcards):
+    return [IMAGE] if wants_image() else []
+
+
 def send_jobs_to_image():
     """Each rule is one cage-audit command, so a shell function of that name redirects them all."""
     folders = {OUT, *(sheet.parent for sheet in (study.arms, study.runs) if sheet.exists())}
@@ -58,8 +62,3 @@ def begin_run():
     if made:
         names = [os.path.relpath(file, OUT) for file in made]
         provenance.record_run(OUT / PROVENANCE, names, study.model_dump(), image)
-
-
-def before_onstart(handler, declare=workflow.onstart):
-    """Snakemake keeps only the last `onstart`, which is the Snakefile's."""
-    declare(lambda log: (begin_run(), handler(log)))

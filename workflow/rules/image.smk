@@ -35,9 +35,6 @@ rule image:
         "cage-audit image build --out {output:q} --log {log:q} --provenance {params.provenance:q}"
 
 
-workflow.onstart = before_onstart
-RESULTS.append(lambda wildcards: [IMAGE] if wants_image() else [])
-
 if apptainer_image():
     for each in workflow.rules:
         if each.shellcmd and each.name != "image":

@@ -28,8 +28,8 @@ _OF_ARMS = {
         "value is equal."
     ),
     ("keep-as-published-0-greedy", -53114): (
-        "Not traced. Greedy play meets thousands of exact ties, and one other choice changes every "
-        "later episode of an as-published run. Greedy play per episode is equal."
+        "In episode 46, two Restores tie exactly: their hosts have the same neighbours, seen in "
+        "another order, so only rounding can part them. With the other one this value is equal."
     ),
 }
 
