@@ -124,4 +124,6 @@ def _number(node: Node, what: str) -> float:
 
 
 def _text(node: Node) -> str:
-    return node.value.strip() if isinstance(node, ScalarNode) else f"a {node.id}"
+    if isinstance(node, ScalarNode):
+        return node.value.strip()
+    return "a mapping" if isinstance(node, MappingNode) else "a sequence"

@@ -107,7 +107,7 @@ def read_settings(path: Path) -> dict[str, tuple[int, object]]:
         root, values = yaml.compose(text, yaml.SafeLoader), yaml.safe_load(text)
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
-    if not isinstance(values, dict):
+    if root is None or not isinstance(values, dict):
         raise InputError(f"{path} must hold lines such as `episodes: 100`.")
     settings: dict[str, tuple[int, object]] = {}
     for node, _ in root.value:
