@@ -127,7 +127,7 @@ def _text(rows: list[Row], episodes: int) -> str:
             shown = (_shown(side, finding.decimals) for side in (row.ours, row.published))
             table.add_row(f"  {finding.label}", *shown)
         table.add_section()
-    console = Console(file=io.StringIO(), width=100, markup=False, color_system=None)
+    console = Console(file=io.StringIO(), width=104, markup=False, color_system=None)
     with console.capture() as capture:
         console.print(table)
     return "\n".join(line.rstrip() for line in capture.get().rstrip().splitlines())
