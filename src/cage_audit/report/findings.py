@@ -1,6 +1,5 @@
 """What `make audit` ends with: the headline findings beside the published values."""
 
-import csv
 import io
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +18,8 @@ from cage_audit.errors import InputError
 from cage_audit.files import write_atomically
 from cage_audit.report.published import published_values
 from cage_audit.report.style import BLUE, GREY, new_figure, save_figure
+from cage_audit.report.tables.formats import csv_text
+from cage_audit.report.tables.table import Cell, Number
 
 
 class Finding(NamedTuple):
@@ -134,14 +135,15 @@ def _text(rows: list[Row], episodes: int) -> str:
 
 
 def _csv(rows: list[Row]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
     ends = ("", "_low", "_high")
-    writer.writerow(["defender", "finding", *(s + e for s in ("ours", "published") for e in ends)])
+    lines: list[list[Cell]] = [
+        ["defender", "finding", *(side + end for side in ("ours", "published") for end in ends)]
+    ]
     for row in rows:
         numbers = (*row.ours, *(row.published or Estimate(np.nan)))
-        writer.writerow([*row[:2], *("" if np.isnan(n) else f"{n:.6g}" for n in numbers)])
-    return text.getvalue()
+        cells = (Number("" if np.isnan(number) else f"{number:.6g}") for number in numbers)
+        lines.append([row.defender, row.finding, *cells])
+    return csv_text(lines)
 
 
 def _draw(rows: list[Row], path: Path) -> None:
