@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 SNAKEMAKE := $(BIN)/snakemake --cores $(CORES) --rerun-incomplete --show-failed-logs
 
-.PHONY: help audit tables smoke untrained all results archive test lint
+.PHONY: help audit tables smoke untrained standing all results archive test lint
 
 help: ## List these targets
 	@grep -E '^[a-z]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 11
@@ -24,8 +24,11 @@ smoke: $(INSTALLED) ## Run every rule on a tiny study, into output/smoke (minute
 	$(SNAKEMAKE) all audit archive --configfile config/smoke.yaml --quiet rules host reason $(ARGS)
 	$(SNAKEMAKE) all --configfile config/smoke.yaml --report output/smoke/snakemake.html --quiet
 
-untrained: $(INSTALLED) ## Reproduce all that needs no training, into output/paper (a quarter of an hour)
-	$(SNAKEMAKE) all --config train=false $(ARGS)
+untrained: $(INSTALLED) ## Reproduce all of the paper that needs no training, into output/paper (a quarter of an hour)
+	$(SNAKEMAKE) all --config train=false standing_seeds=0 $(ARGS)
+
+standing: $(INSTALLED) ## Rank every defender on 1,000 seeds, into output/paper/standing (half an hour)
+	$(SNAKEMAKE) standing $(ARGS)
 
 all: $(INSTALLED) ## Train and reproduce everything, into output/paper (a day on two cores)
 	$(SNAKEMAKE) all $(ARGS)

@@ -94,7 +94,7 @@ def episodes(peer: Peer, folder: Path, name: str, start_in: Path, code: Path, tu
     from cage_audit.evaluate.play import evaluate
 
     arm = Arm.model_validate({"defender": name, "first_seed": SEED, "episodes": 32})
-    seconds, scores = timed(lambda: evaluate(arm, folder / "trace.parquet"), 3)
+    seconds, scores = timed(lambda: evaluate(arm, folder / "trace.parquet").official, 3)
     report(f"{name} episode, with trace", theirs, seconds / arm.episodes, scores[:1])
 
 

@@ -8,3 +8,7 @@ sampler: mkl
 train: true
 released_weights: required
 label: ""
+standing: config/standing.csv
+standing_seeds: 1000
+standing_adversaries: [wrecker]
+prices: config/prices.yaml

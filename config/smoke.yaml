@@ -6,3 +6,6 @@ runs: config/smoke-runs.csv
 episodes: 3
 released_weights: optional
 label: SMOKE TEST, not the paper's results
+standing: config/smoke-standing.csv
+standing_seeds: 3
+standing_adversaries: []

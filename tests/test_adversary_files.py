@@ -47,9 +47,9 @@ def test_a_file_reads_the_same_however_it_was_saved(saved, content):
 
 
 def test_a_file_plays_as_its_built_in_twin_and_stays_in_the_trace(saved, tmp_path):
-    scores = evaluate(Arm(defender="r2", adversary=saved(P30), episodes=2), tmp_path / "t")
-    assert scores == evaluate(Arm(defender="r2", adversary="P30", episodes=2))
-    assert scores != evaluate(Arm(defender="r2", adversary="convonly", episodes=2))
+    scores = evaluate(Arm(defender="r2", adversary=saved(P30), episodes=2), tmp_path / "t").official
+    assert scores == evaluate(Arm(defender="r2", adversary="P30", episodes=2)).official
+    assert scores != evaluate(Arm(defender="r2", adversary="convonly", episodes=2)).official
     definition = Trace(tmp_path / "t").header["adversary"]
     assert definition["odds"] == ADVERSARIES["p30"].odds
     assert definition["priorities"] == [2, 2, 5, 5, 11, 11, 32, 32]

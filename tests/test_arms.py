@@ -25,11 +25,11 @@ AS_PUBLISHED = {"protocol": "as-published", "patches": ["seed-sampler"]}
     ],
 )
 def test_first_scores_are_those_of_the_released_programs(released, settings, scores):
-    assert evaluate(Arm(**settings, episodes=len(scores))) == scores
+    assert evaluate(Arm(**settings, episodes=len(scores))).official == scores
 
 
 def test_keep_as_published_leaves_its_last_step_unscored(released, tmp_path):
-    scores = evaluate(Arm(defender="keep", episodes=2, **AS_PUBLISHED), tmp_path / "t")
+    scores = evaluate(Arm(defender="keep", episodes=2, **AS_PUBLISHED), tmp_path / "t").official
     assert statistics.mean(scores) == -194
     assert statistics.stdev(scores) == pytest.approx(76.3675, abs=1e-4)
     trace = Trace(tmp_path / "t")
@@ -39,7 +39,7 @@ def test_keep_as_published_leaves_its_last_step_unscored(released, tmp_path):
 
 def test_hmarl_as_published_gives_the_published_mean(released):
     """In this run, a host touches a decoy in one zone and is recovered in a later."""
-    assert sum(evaluate(Arm(defender="hmarl", **AS_PUBLISHED))) == -12411
+    assert sum(evaluate(Arm(defender="hmarl", **AS_PUBLISHED)).official) == -12411
 
 
 def test_an_unseeded_run_records_the_draw_that_repeats_it(released, cli, tmp_path):
@@ -64,12 +64,12 @@ def test_an_unseeded_run_records_the_draw_that_repeats_it(released, cli, tmp_pat
 )
 def test_held_rule_defenders_give_the_published_means(defender, supervisor, mean):
     arm = Arm(defender=defender, adversary="wrecker", delivery="held", **supervisor)
-    assert sum(evaluate(arm)) == round(100 * mean)
+    assert sum(evaluate(arm).official) == round(100 * mean)
 
 
 def test_fired_rule_defenders_give_the_published_difference():
     r2, r4tn = (
-        evaluate(Arm(defender=name, adversary="wrecker", rule="O1", gap=32))
+        evaluate(Arm(defender=name, adversary="wrecker", rule="O1", gap=32)).official
         for name in ("r2", "r4tn")
     )
     assert round(statistics.mean(r2) - statistics.mean(r4tn), 1) == 243.6
@@ -89,15 +89,16 @@ def test_scores_do_not_depend_on_batches_workers_or_neighbours(request, settings
     if settings["defender"] in ("keep", "hmarl"):
         request.getfixturevalue("released")
     arm = Arm(**settings, episodes=5, first_seed=3)
-    scores = evaluate(arm, batch_size=5)
+    scores = evaluate(arm, batch_size=5).official
     assert len(set(scores)) > 1
-    assert evaluate(arm, batch_size=2, workers=3) == scores
-    assert evaluate(Arm(**settings, episodes=1, first_seed=6)) == scores[3:4]
+    assert evaluate(arm, batch_size=2, workers=3).official == scores
+    assert evaluate(Arm(**settings, episodes=1, first_seed=6)).official == scores[3:4]
 
 
 def test_the_three_floors_score_alike():
     sleep, *others = (
-        evaluate(Arm(defender=name, episodes=3)) for name in ("sleep", "monitor", "analyse")
+        evaluate(Arm(defender=name, episodes=3)).official
+        for name in ("sleep", "monitor", "analyse")
     )
     assert others == [sleep, sleep]
     assert max(sleep) < -1000
@@ -106,7 +107,7 @@ def test_the_three_floors_score_alike():
 def test_progress_gives_the_count_and_mean_so_far():
     seen = []
     arm = Arm(defender="rt", episodes=5)
-    scores = evaluate(arm, batch_size=2, on_progress=lambda *now: seen.append(now))
+    scores = evaluate(arm, batch_size=2, on_progress=lambda *now: seen.append(now)).official
     assert seen == [(done, statistics.fmean(scores[:done])) for done in (2, 4, 5)]
 
 
@@ -129,7 +130,7 @@ def test_options_spell_out_every_field(released, cli):
     assert arm.model_fields_set == set(Arm.model_fields)
     result = json.loads(cli("evaluate", *arm.options(), "--json").stdout)
     assert Arm(**result["arm"]) == arm
-    assert result["scores"] == evaluate(arm)
+    assert result["scores"] == evaluate(arm).official
 
 
 def test_an_arm_refuses_unknown_fields():

@@ -28,4 +28,4 @@ def test_a_checkpoint_has_its_digest_settings_and_scores(name):
     assert f"--seed {seed} --updates {updates} " in entry["command"]
     assert all(".actor." in tensor for tensor in checkpoint.tensors)
     arm = Arm(defender=checkpoint.defender, weights=FOLDER / name, episodes=3)
-    assert evaluate(arm) == entry["first_scores"]
+    assert evaluate(arm).official == entry["first_scores"]

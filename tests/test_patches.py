@@ -67,7 +67,7 @@ def test_seed_sampler_makes_an_as_published_run_repeat(new_weights, tmp_path):
         arm = Arm(
             defender="hmarl", weights=path, protocol="as-published", patches=patches, episodes=4
         )
-        assert (evaluate(arm) == evaluate(arm)) == same
+        assert (evaluate(arm).official == evaluate(arm).official) == same
 
 
 def test_distinct_envs_gives_each_worker_its_own_network():

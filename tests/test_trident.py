@@ -18,11 +18,13 @@ from cage_audit.evaluate.play import evaluate
     ],
 )
 def test_keep_opens_the_runs_that_give_the_published_means(released, name, scores):
-    assert evaluate(Arm(defender="keep", adversary=f"trident-{name}", episodes=3)) == scores
+    assert (
+        evaluate(Arm(defender="keep", adversary=f"trident-{name}", episodes=3)).official == scores
+    )
 
 
 def test_red_can_withdraw_from_the_whole_network(released):
     """The paper's best episode: with no intruder left, even phishing has no sender."""
     assert evaluate(
         Arm(defender="keep", adversary="trident-target-a", episodes=1, first_seed=90)
-    ) == [-22]
+    ).official == [-22]

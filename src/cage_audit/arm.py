@@ -7,9 +7,12 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from cage_audit.fields import AdversaryName, PatchNames, Seed
 from cage_audit.patches import Behaviour, behaviour_with
+from cage_audit.prices import Amount, Prices, load_prices
 
 LEARNED_DEFENDERS = ("keep", "hmarl")
 RULE_DEFENDERS = ("rt", "r2", "r2d", "r4tn")
+
+_WITH_EVALUATOR = (*LEARNED_DEFENDERS, "submission")
 
 _Count = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -37,6 +40,9 @@ class Arm(BaseModel):
     gap: _Count = 0
     budget: _Count | None = None  # the team's overrides in one episode
     delivery: Literal["fired", "held", "queued"] = "fired"
+    cap: Amount | None = None  # the team's spend in one episode
+    prices: Path | None = None  # None is the project's own
+    blind: bool = False
 
     @property
     def behaviour(self) -> Behaviour:
@@ -49,10 +55,19 @@ class Arm(BaseModel):
         return range(self.first_seed, self.first_seed + simulators)
 
     @property
+    def release(self) -> str | None:
+        """The defender whose released weights it plays."""
+        return self.defender if self.defender in LEARNED_DEFENDERS and not self.weights else None
+
+    @property
     def is_unseeded(self) -> bool:
         """Whether two runs give different scores, as those of the released evaluators do."""
         fixed = self.behaviour.seeded_sampler or self.behaviour.greedy or self.draw is not None
         return self.protocol == "as-published" and not fixed
+
+    def load_prices(self) -> Prices | None:
+        """Prices decide play only under a cap."""
+        return None if self.cap is None else load_prices(self.prices)
 
     def policy_seed(self, seed: int) -> int:
         return seed + (self.draw or 0)
@@ -63,6 +78,8 @@ class Arm(BaseModel):
         for field, value in self.model_dump(exclude_defaults=True).items():
             if field == "patches":
                 options += [word for patch in value for word in ("--patch", patch)]
+            elif field == "blind":
+                options.append("--blind")
             else:
                 options += [f"--{field.replace('_', '-')}", str(value)]
         return options
@@ -73,7 +90,7 @@ class Arm(BaseModel):
         learned = self.defender in LEARNED_DEFENDERS
         if self.weights is not None and not learned:
             raise ValueError(f"The defender {self.defender} has no weights. Leave them out.")
-        if self.protocol == "as-published" and not learned:
+        if self.protocol == "as-published" and self.defender not in _WITH_EVALUATOR:
             raise ValueError(
                 f"Only keep and hmarl were published with an evaluator. Play {self.defender} "
                 "with the per-episode protocol."
@@ -86,4 +103,13 @@ class Arm(BaseModel):
             raise ValueError("Only the rule O1 can be queued. Choose it, or fired or held.")
         if self.delivery == "held" and self.rule is None and self.defender not in RULE_DEFENDERS:
             raise ValueError("Held delivery needs a rule defender or a supervisor's rule.")
+        if self.prices is not None and self.cap is None:
+            raise ValueError("Prices change play only under a cap. Give one, or leave them out.")
+        self.load_prices()
         return self
+
+
+class SubmissionArm(Arm):
+    """An arm of someone's own program. As published, it meets the challenge's evaluator."""
+
+    defender: Literal["submission"] = "submission"  # type: ignore[assignment]

@@ -9,6 +9,7 @@ from cage_audit.files import project_file
 from cage_audit.study import Study, catalogue, costs
 from cage_audit.study.catalogue import FIGURE_FORMATS, FIGURES, TABLE_FORMATS, TABLES, TEXTS
 from cage_audit.study.rows import NAME
+from cage_audit.study.standing import Standing
 
 # Jobs use the cage-audit beside this Python, whether or not its environment is activated.
 os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
@@ -16,14 +17,22 @@ os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.ge
 try:
     study = Study.load(workflow.configfiles, config)
     study.rows
+    standing = Standing(study)
 except InputError as error:
     sys.exit(f"Error: {error}")
 
 OUT = study.output
 TABLE_FILES = expand(OUT / "tables/{name}{suffix}", name=[*TABLES, *TEXTS], suffix=TABLE_FORMATS)
+STANDING_FILES = [
+    *expand(OUT / "standing/{name}{suffix}", name=catalogue.STANDING_TABLES, suffix=TABLE_FORMATS),
+    *expand(
+        OUT / "standing/{name}{suffix}", name=catalogue.STANDING_FIGURES, suffix=FIGURE_FORMATS
+    ),
+]
 RESULTS = [
     *TABLE_FILES,
     *expand(OUT / "figures/{name}{suffix}", name=FIGURES, suffix=FIGURE_FORMATS),
+    *STANDING_FILES,
     OUT / "ledger.csv",
     OUT / "report.html",
 ]
@@ -66,14 +75,36 @@ def run_minutes(wildcards):
     return costs.stretch_cost(study.run_named[wildcards.run]).minutes_allowed
 
 
-def arm_inputs(wildcards):
+def files_behind(arm):
     """What an arm's episodes depend on, besides its own row."""
+    files = [project_file("patches") / f"{patch}.yaml" for patch in arm.patches]
+    files += filter(None, [arm.weights, adversary_file(arm.adversary)])
+    if arm.cap is not None:
+        files.append(arm.prices or project_file("config/prices.yaml"))
+    return files + compiled(arm.defender)
+
+
+def arm_inputs(wildcards):
     row = study.rows[wildcards.arm]
-    files = [project_file("patches") / f"{patch}.yaml" for patch in row.arm.patches]
-    files += filter(None, [row.arm.weights, adversary_file(row.arm.adversary)])
-    if row.run:
-        files.append(reached(row.run, row.update))
-    return files + compiled(row.arm.defender) + released(study.release_behind(wildcards.arm))
+    trained = [reached(row.run, row.update)] if row.run else []
+    return files_behind(row.arm) + trained + released(study.release_behind(wildcards.arm))
+
+
+def trial_inputs(wildcards):
+    arm = standing.arms[wildcards.trial]
+    return files_behind(arm) + released(arm.release)
+
+
+def trial_options(wildcards):
+    return standing.arms[wildcards.trial].options()
+
+
+def trial_minutes(wildcards):
+    return costs.arm_cost(standing.arms[wildcards.trial]).minutes_allowed
+
+
+def standing_summaries(wildcards):
+    return [OUT / f"standing/summaries/{trial}.csv.gz" for trial in standing.playable]
 
 
 def arm_options(wildcards):
@@ -130,6 +161,7 @@ def named_targets():
 def announce_cost():
     jobs = [(job.rule.name, job.wildcards) for job in workflow.dag.needrun_jobs()]
     arms = [study.arm_named[each.arm] for rule, each in jobs if rule == "evaluate"]
+    arms += [standing.arms[each.trial] for rule, each in jobs if rule == "evaluate_trial"]
     stretches = [(each.run, study.run_named[each.run]) for rule, each in jobs if rule == "train"]
     forecast = costs.Forecast(arms, stretches)
     if forecast.is_long:

@@ -22,6 +22,7 @@ rule page:
     """The report: one page that needs no other file."""
     input:
         every_summary,
+        standing_summaries,
         timeline,
     output:
         report(OUT / "report.html", caption="../report/page.rst", category="Ledger"),

@@ -64,6 +64,8 @@ class Evidence:
         if condition not in self._names:
             raise NotRunError(f"The study has no arm of {_described(condition)}.")
         name = self._names[condition]
+        if column not in self.summary(name):
+            raise NotRunError(f"The summary of {name} has no {column}. Summarise its trace again.")
         values = self.summary(name)[column]
         self.used[name] = None
         if self._episodes is None:

@@ -18,6 +18,8 @@ def headlines(arms: Mapping[str, pd.DataFrame]) -> dict[str, Estimate]:
         if summary.seed.tolist() != tied.seed.tolist():
             raise InputError(f"The arm {role} has other seeds than {DRAWS[0]}. Play both again.")
     found = {"tied": Estimate(tied.score.mean())}
+    if "executed_score" in tied:
+        found["executed"] = Estimate(tied.executed_score.mean())
     if all(role in arms for role in DRAWS):
         scores = np.column_stack([arms[role].score for role in DRAWS])
         found |= {"score": t_interval(scores.mean(axis=0)), "share": sampling_share(scores)}

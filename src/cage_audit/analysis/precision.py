@@ -14,6 +14,7 @@ from cage_audit.traces.schema import Batch, Steps
 CRITERIA = ("truth_before", "truth_after", "evidence")
 RECOVERIES = (Verb.RESTORE, Verb.REMOVE)
 _OWNER = DEFENDER[np.arange(HOSTS) // SLOTS]
+DEFENDED = _OWNER != NOBODY
 _BY_NAME = np.argsort(HOST_NAMES)
 
 
@@ -76,10 +77,9 @@ def correct_recoveries(batch: Batch) -> Counts:
 
 def chance_counts(batch: Batch) -> Counts:
     """What a recovery aimed at random would find."""
-    owned = _OWNER != NOBODY
     return {
         "hosts": np.array([len(episode.hosts) for episode in batch.episodes]),
-        "owned_hosts": np.array([owned[episode.hosts].sum() for episode in batch.episodes]),
+        "owned_hosts": np.array([DEFENDED[episode.hosts].sum() for episode in batch.episodes]),
         "compromised_steps": count(batch.steps.compromised),
-        "owned_compromised_steps": count(batch.steps.compromised & owned),
+        "owned_compromised_steps": count(batch.steps.compromised & DEFENDED),
     }

@@ -1,5 +1,6 @@
 """Episode summaries: one row of counts for each episode of a trace. Tables are made from these."""
 
+import gzip
 import json
 import zlib
 from collections.abc import Mapping
@@ -9,13 +10,15 @@ from typing import Any
 import pandas as pd
 
 from cage_audit.analysis.counts import action_counts
+from cage_audit.analysis.outcomes import executed_scores, fate_counts, harm_counts, recovery_counts
 from cage_audit.analysis.precision import chance_counts, correct_recoveries
 from cage_audit.errors import InputError
 from cage_audit.files import write_atomically
 from cage_audit.traces.reader import Trace
 from cage_audit.traces.schema import TALLIES, Batch
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks the columns of `outcomes`, and reported spend
+REPORTED = "reported_"  # begins the name of each kind of spend that a submission reports
 _ARM_SETTINGS = (
     *("defender", "patches", "protocol", "sampler", "draw", "first_seed", "episodes"),
     *("rule", "gap", "budget", "delivery"),
@@ -26,6 +29,8 @@ def arm_checksum(arm: Mapping[str, Any]) -> int:
     """Of an arm as JSON. It leaves out folders, so that it is the same on every machine."""
     settings = [arm.get(key) for key in _ARM_SETTINGS]
     files = [Path(arm["adversary"]).name, arm["weights"] is None]
+    if arm.get("cap") is not None or arm.get("blind"):  # other arms keep their version 1 checksum
+        settings += [arm["cap"], arm["blind"], arm["prices"] is None]
     return zlib.crc32(json.dumps([settings, files]).encode())
 
 
@@ -42,6 +47,10 @@ def _rows(batch: Batch) -> pd.DataFrame:
             **action_counts(steps),
             **correct_recoveries(batch),
             **chance_counts(batch),
+            "executed_score": executed_scores(steps),
+            **harm_counts(steps),
+            **fate_counts(steps),
+            **recovery_counts(batch),
             **{
                 f"flag_{name}": [episode.tallies.get(name, 0) for episode in episodes]
                 for name in TALLIES
@@ -52,22 +61,27 @@ def _rows(batch: Batch) -> pd.DataFrame:
 
 def summarise(trace: Trace) -> pd.DataFrame:
     rows = pd.concat([_rows(batch) for batch in trace], ignore_index=True)
+    spend = pd.DataFrame([episode.conduct.get("spend", {}) for episode in trace.episodes])
+    rows = rows.join(spend.sort_index(axis=1).fillna(0).astype(float).add_prefix(REPORTED))
     return rows.assign(arm_checksum=arm_checksum(trace.header["arm"]))
 
 
 def write_summary(summary: pd.DataFrame, path: Path) -> None:
     """The last two columns let a reader tell a newer format, and a file that was cut off."""
     marked = summary.assign(version=FORMAT_VERSION, episodes=len(summary))
-    write_atomically(path, marked.to_csv(index=False, lineterminator="\n"))
+    text = marked.to_csv(index=False, lineterminator="\n").encode()
+    write_atomically(path, gzip.compress(text, mtime=0) if path.suffix == ".gz" else text)
 
 
 def read_summary(path: Path) -> pd.DataFrame:
     try:
         summary = pd.read_csv(path)
         version = pd.to_numeric(summary["version"]).max()
-        counts = all(kind.kind == "i" for kind in summary.dtypes)
+        counts = all(
+            kind.kind == "i" or name.startswith(REPORTED) for name, kind in summary.dtypes.items()
+        )
         whole = counts and (summary["episodes"] == len(summary)).all()
-    except (ValueError, KeyError):
+    except (ValueError, KeyError, EOFError, gzip.BadGzipFile, zlib.error):
         version, whole = FORMAT_VERSION, False
     if version > FORMAT_VERSION:
         raise InputError(

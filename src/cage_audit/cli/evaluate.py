@@ -31,6 +31,11 @@ def evaluate(
     gap: Annotated[int, Option(help="The fewest steps between an agent's overrides.")] = 0,
     budget: Annotated[int | None, Option(help="The most overrides in one episode.")] = None,
     delivery: Annotated[str, Option(help="To a busy agent: fired, held or queued.")] = "fired",
+    cap: Annotated[
+        float | None, Option(help="The most that the team may spend an episode.")
+    ] = None,
+    prices: Annotated[Path | None, Option(help="A file of prices for the cap.")] = None,
+    blind: Annotated[bool, Option("--blind", help="Blank every alert.")] = False,
     trace: Annotated[Path | None, Option(help="Write a Parquet trace here.")] = None,
     batch_size: Annotated[int | None, Option(min=1, max=1024, help="Episodes in lockstep.")] = None,
     workers: Annotated[int, Option(min=1, help="Threads. Scores do not depend on them.")] = 1,
@@ -58,6 +63,9 @@ def evaluate(
             "gap": gap,
             "budget": budget,
             "delivery": delivery,
+            "cap": cap,
+            "prices": prices,
+            "blind": blind,
         }
     )
     if backend not in ("numba", "cyborg"):
@@ -69,7 +77,7 @@ def evaluate(
 
     draw = play.draw_for(arm)
     with progress_bar(f"{defender} against {adversary}", episodes) as show:
-        scores = play.evaluate(
+        scores, executed = play.evaluate(
             arm,
             trace,
             batch_size,
@@ -79,8 +87,10 @@ def evaluate(
             checkout,
         )
     mean, sd = statistics.fmean(scores), statistics.stdev(scores) if episodes > 1 else None
+    executed_mean = statistics.fmean(executed)
     if as_json:
         result = {"arm": arm.model_dump(mode="json"), "draw": draw, "mean": mean, "sd": sd}
+        result |= {"executed_mean": executed_mean, "executed_scores": executed}
         print(json.dumps(result | {"scores": scores}))
         return
     spread = "" if sd is None else f", sd {sd:.2f}"
@@ -88,6 +98,7 @@ def evaluate(
     if protocol == "as-published":
         seeds = f"{episodes} episodes from seed {first_seed}"
     print(f"{defender} against {adversary}, {seeds}: mean {mean:.2f}{spread}")
+    print(f"Executed effects alone: mean {executed_mean:.2f}")
     if arm.is_unseeded:
         print(f"The sampler was unseeded, as released. To repeat this run, add --draw {draw}.")
     if trace:

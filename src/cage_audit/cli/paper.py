@@ -38,11 +38,13 @@ def plan(
 ) -> None:
     """Check the study's config, and say what time and disk it needs from scratch."""
     from cage_audit.study.costs import Forecast
+    from cage_audit.study.standing import Standing
 
     study = _study(files, settings)
     runs = study.run_named if study.train else {}
     stretches = [(name, run) for name, run in runs.items() for _ in run.kept]
-    print(Forecast((study.arm_named[name] for name in study.playable), stretches).told(cores))
+    arms = [*(study.arm_named[name] for name in study.playable), *Standing(study).playable.values()]
+    print(Forecast(arms, stretches).told(cores))
 
 
 def build(

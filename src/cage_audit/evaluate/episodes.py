@@ -4,15 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.arm import LEARNED_DEFENDERS, RULE_DEFENDERS, Arm
-from cage_audit.defenders.base import Defender
+from cage_audit.defenders.base import Decision, Defender
 from cage_audit.defenders.floors import Constant, Random
 from cage_audit.defenders.hmarl.defender import Hmarl
 from cage_audit.defenders.keep.defender import Keep
 from cage_audit.defenders.rules import RuleDefender
 from cage_audit.defenders.samplers import Method, seeded_samplers
 from cage_audit.engine.simulator import Simulator
+from cage_audit.evaluate.meter import Meter
 from cage_audit.evaluate.recorder import Recorder
 from cage_audit.evaluate.supervisor import Supervisor
+from cage_audit.prices import Prices
 from cage_audit.traces.schema import Batch, Origin
 from cage_audit.weights.checkpoint import Checkpoint
 from cage_audit.weights.finding import load_weights
@@ -35,21 +37,49 @@ def samplers_for(arm: Arm, seeds: list[int]) -> NDArray[np.void]:
     return seeded_samplers(method, [arm.policy_seed(seed) for seed in seeds])
 
 
+class Match:
+    """One episode in each world of a simulator that has just been reset.
+
+    Each decision passes the supervisor and the meter, is played, and is recorded.
+    """
+
+    def __init__(
+        self, arm: Arm, prices: Prices | None, simulator: Simulator, steps: int, scored: int
+    ) -> None:
+        origin = Origin.RULE_DEFENDER if arm.defender in RULE_DEFENDERS else Origin.POLICY
+        self._arm, self._simulator = arm, simulator
+        self._supervisor = Supervisor(simulator, arm.rule, arm.delivery, arm.gap, arm.budget)
+        self._recorder = Recorder(simulator, steps, scored, origin)
+        self.meter = Meter(simulator, arm.cap, prices)
+
+    def step(self, decision: Decision) -> None:
+        sent = self.meter.review(self._supervisor.review(decision.actions))
+        self._simulator.step(sent, decision.messages)
+        self._recorder.record(decision, self._supervisor.overrode, self.meter.declined)
+        if self._arm.blind:
+            self._simulator.worlds["seen"] = self._simulator.worlds["connection_count"] = 0
+
+    def finish(self, seeds: list[int]) -> Batch:
+        tallies = [self._supervisor.tallies(index) for index in range(len(seeds))]
+        policy_seeds = [self._arm.policy_seed(seed) for seed in seeds]
+        return self._recorder.finish(seeds, policy_seeds, tallies)
+
+
 def play_episodes(
-    arm: Arm, defender: Defender, simulator: Simulator, samplers: NDArray[np.void], seeds: list[int]
+    arm: Arm,
+    defender: Defender,
+    simulator: Simulator,
+    samplers: NDArray[np.void],
+    seeds: list[int],
+    prices: Prices | None = None,
 ) -> Batch:
     """Reset the simulator that `seeds` built, and play one episode in each of its worlds."""
     simulator.reset()
     steps = simulator.steps - 1 + defender.plays_last_step
     # KEEP's own evaluator leaves its loop before it adds the last reward.
     scored = steps - (arm.protocol == "as-published" and arm.defender == "keep")
-    origin = Origin.RULE_DEFENDER if arm.defender in RULE_DEFENDERS else Origin.POLICY
-    supervisor = Supervisor(simulator, arm.rule, arm.delivery, arm.gap, arm.budget)
-    recorder = Recorder(simulator, steps, scored, origin)
+    match = Match(arm, prices, simulator, steps, scored)
     defender.begin(simulator)
     for _ in range(steps):
-        decision = defender.act(simulator, samplers)
-        simulator.step(supervisor.review(decision.actions), decision.messages)
-        recorder.record(decision, supervisor.overrode)
-    tallies = [supervisor.tallies(index) for index in range(len(seeds))]
-    return recorder.finish(seeds, [arm.policy_seed(seed) for seed in seeds], tallies)
+        match.step(defender.act(simulator, samplers))
+    return match.finish(seeds)

@@ -8,7 +8,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, nullcontext
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from cage_audit.analysis.outcomes import executed_scores
 from cage_audit.arm import LEARNED_DEFENDERS, Arm
 from cage_audit.backend.checkout import Checkout
 from cage_audit.backend.mirror import Mirror
@@ -32,6 +34,28 @@ def draw_for(arm: Arm) -> int | None:
     return secrets.randbits(32) if arm.is_unseeded else arm.draw
 
 
+class Scores(NamedTuple):
+    """One for each episode, in the order played."""
+
+    official: list[int]
+    executed: list[int]
+
+
+def header_of(arm: Arm, cyborg: dict[str, Any] | None = None) -> dict[str, Any]:
+    """What a trace says of any arm. `cyborg` describes the checkout, if one plays."""
+    prices = arm.load_prices()
+    return {
+        "arm": arm.model_dump(mode="json"),
+        "adversary": asdict(load_adversary(arm.adversary)),
+        "backend": cyborg or {"name": "numba"},
+        "draw": arm.draw,
+        "busy_check": arm.behaviour.busy_check and arm.defender in LEARNED_DEFENDERS,
+        "greedy": arm.behaviour.greedy,
+        "prices": prices and prices.for_header(),
+        "weights": None,
+    }
+
+
 def evaluate(
     arm: Arm,
     trace: Path | None = None,
@@ -40,8 +64,8 @@ def evaluate(
     on_progress: Callable[[int, float], None] = lambda done, mean: None,
     draw: int | None = None,
     cyborg: Checkout | None = None,
-) -> list[int]:
-    """Play an arm, write its trace if a path is given, and return its scores in the order played.
+) -> Scores:
+    """Play an arm, write its trace if a path is given, and return its scores.
 
     `draw` is for a caller that has asked `draw_for` already. With `cyborg`, that checkout plays in
     place of our engine.
@@ -53,13 +77,8 @@ def evaluate(
         )
     weights, adversary = weights_of(arm), load_adversary(arm.adversary)
     drawn = arm.model_copy(update={"draw": draw_for(arm) if draw is None else draw})
-    header = {
-        "arm": arm.model_dump(mode="json"),
-        "adversary": asdict(adversary),
-        "backend": cyborg.about() if cyborg else {"name": "numba"},
+    header = header_of(arm, cyborg.about() if cyborg else None) | {
         "draw": drawn.draw,
-        "busy_check": arm.behaviour.busy_check and weights is not None,
-        "greedy": arm.behaviour.greedy,
         "weights": weights and {"digest": weights.digest, **weights.about},
     }
     if arm.protocol == "as-published":
@@ -68,17 +87,17 @@ def evaluate(
         batches = _per_episode(
             drawn, weights, adversary, 1 if cyborg else batch_size, workers, cyborg
         )
-    scores: list[int] = []
-    total = 0
+    scores, total = Scores([], []), 0
     with ExitStack() as stack:
         append = stack.enter_context(write_trace(trace, header)) if trace else None
         for batch in batches:
             if append:
                 append(batch)
             for episode in batch.episodes:
-                scores.append(episode.total)
+                scores.official.append(episode.total)
                 total += episode.total
-            on_progress(len(scores), total / len(scores))
+            scores.executed.extend(executed_scores(batch.steps).tolist())
+            on_progress(len(scores.official), total / len(scores.official))
     return scores
 
 
@@ -87,8 +106,9 @@ def _as_published(arm: Arm, weights: Checkpoint | None, adversary: Adversary) ->
     defender, seeds = build_defender(arm, weights), list(arm.seeds)
     simulator, samplers = Simulator(seeds, adversary), samplers_for(arm, seeds)
     discard_words(samplers, WORDS_TO_BUILD[arm.defender])
+    prices = arm.load_prices()
     for _ in range(arm.episodes):
-        yield play_episodes(arm, defender, simulator, samplers, seeds)
+        yield play_episodes(arm, defender, simulator, samplers, seeds, prices)
 
 
 def _per_episode(
@@ -100,7 +120,7 @@ def _per_episode(
     cyborg: Checkout | None,
 ) -> Iterator[Batch]:
     """In seed order. Only a few batches are in memory at once."""
-    own = threading.local()
+    own, prices = threading.local(), arm.load_prices()
     own.defender = build_defender(arm, weights)
 
     def play(seeds: list[int]) -> Batch:
@@ -108,7 +128,8 @@ def _per_episode(
             own.defender = build_defender(arm, weights)
         with cyborg.running() if cyborg else nullcontext() as ask:
             simulator = Mirror(ask, seeds[0], adversary) if ask else Simulator(seeds, adversary)
-            return play_episodes(arm, own.defender, simulator, samplers_for(arm, seeds), seeds)
+            samplers = samplers_for(arm, seeds)
+            return play_episodes(arm, own.defender, simulator, samplers, seeds, prices)
 
     size = batch_size or own.defender.episodes_at_once
     batches = (list(arm.seeds[start : start + size]) for start in range(0, arm.episodes, size))

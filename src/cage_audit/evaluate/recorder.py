@@ -28,9 +28,9 @@ class Recorder:
         self._steps["origin"] = origin
         self._at_reset = self._worlds["access"].copy()
 
-    def record(self, decision: Decision, overrode: NDArray[np.bool_]) -> None:
+    def record(self, decision: Decision, overrode: NDArray, declined: NDArray) -> None:
         """Call after each step."""
-        _record(self._worlds, decision.choices, decision.actions, overrode, self._steps)
+        _record(self._worlds, decision.choices, decision.actions, overrode, declined, self._steps)
 
     def finish(
         self, seeds: list[int], policy_seeds: list[int], tallies: list[dict[str, int]]
@@ -61,7 +61,12 @@ class Recorder:
 
 @kernel
 def _record(
-    worlds: NDArray, choices: NDArray, proposed: NDArray, overrode: NDArray, steps: NDArray
+    worlds: NDArray,
+    choices: NDArray,
+    proposed: NDArray,
+    overrode: NDArray,
+    declined: NDArray,
+    steps: NDArray,
 ) -> None:
     for episode in range(len(worlds)):
         world = worlds[episode]
@@ -77,7 +82,9 @@ def _record(
             row.busy[agent], row.fate[agent] = blue.fate == Fate.DROPPED, blue.fate
             row.choice[agent] = choices[episode, agent]
             row.proposed[agent] = proposed[episode, agent]
-            if overrode[episode, agent]:
+            if declined[episode, agent]:
+                row.origin[agent] = Origin.CAP
+            elif overrode[episode, agent]:
                 row.origin[agent] = Origin.SUPERVISOR
             row.sent[agent], row.executed[agent] = blue.sent, blue.executed
         for agent in range(RED_AGENTS):

@@ -12,7 +12,7 @@ from cage_audit.evaluate.play import evaluate
 
 def _engine() -> None:
     evaluate(Arm(defender="random", rule="O1", episodes=1))
-    evaluate(Arm(defender="r2", episodes=1))
+    evaluate(Arm(defender="r2", episodes=1, cap=1))
 
 
 def _decide_once(defender: Keep | Hmarl) -> None:

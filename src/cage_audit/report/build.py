@@ -14,9 +14,9 @@ from cage_audit.report.page import render_page
 from cage_audit.report.tables import cited, released, training
 from cage_audit.report.tables.formats import as_csv, write_table
 from cage_audit.report.tables.table import Table
+from cage_audit.sheets import unknown
 from cage_audit.study import Study
 from cage_audit.study.catalogue import FIGURE_FORMATS, FIGURES, TABLES, TEXTS, arms_read_by
-from cage_audit.study.sheets import unknown
 
 RESULTS = (*TABLES, *FIGURES, "ledger", "report")
 _TABLES: dict[str, Callable[[Evidence], Table]] = {

@@ -35,6 +35,7 @@ def _both(suffix: str) -> dict[str, str]:
 
 FINDINGS = {
     "tied": Finding("Score, tied draw", 2, 1, _both("tied-mean-score")),
+    "executed": Finding("  its executed effects alone", 2, 1, {}),
     "score": Finding("Score, four draws", 2, 1, {"keep": "keep-reproduction-mean-score"}),
     "check_cost": Finding("Cost of the busy check off", 2, 1, _both("check-cost")),
     "check_charge": Finding("  of which charge", 2, 1, _both("check-charge")),

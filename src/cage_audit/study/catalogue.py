@@ -96,6 +96,11 @@ TEXTS = tuple(
         *("noise", "continuations", "check-off", "training", "criteria", "disclosure", "design"),
     )
 )
+STANDING_TABLES = (
+    *("scores", "ranks", "reversals", "adversaries", "caps"),
+    *("spend", "gains", "actions", "security", "precision"),
+)
+STANDING_FIGURES = ("score-against-spend", "ranking")
 TABLE_FORMATS, FIGURE_FORMATS = (".csv", ".md", ".tex"), (".pdf", ".png")
 
 

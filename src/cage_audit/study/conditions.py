@@ -70,6 +70,10 @@ def condition_of(study: Study, name: str) -> Condition:
         variant.append(f"sampler {arm.sampler}")
     if arm.episodes != study.episodes:
         variant.append(f"{arm.episodes} episodes")
+    if arm.cap is not None:
+        variant.append(f"cap {arm.cap:.12g}" + (f" at {arm.prices.name}" if arm.prices else ""))
+    if arm.blind:
+        variant.append("blind")
     if run:
         variant += _run_variant(run, arm.adversary)
     return Condition(

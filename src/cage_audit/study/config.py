@@ -5,14 +5,15 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, PositiveInt
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
 
 from cage_audit.analysis.roles import ROLES
 from cage_audit.arm import LEARNED_DEFENDERS, Arm
 from cage_audit.errors import InputError
+from cage_audit.fields import AdversaryName
 from cage_audit.files import project_file
+from cage_audit.sheets import at, plain_key, read_settings, unknown
 from cage_audit.study.rows import Run, StudyArm, located, read_arms, read_runs
-from cage_audit.study.sheets import at, plain_key, read_settings, unknown
 from cage_audit.weights.finding import WeightsUnavailableError, load_weights
 
 FORMAT_VERSION = 1
@@ -43,6 +44,10 @@ class Study(BaseModel):
     train: bool
     released_weights: Literal["required", "optional"]
     label: str
+    standing: Path
+    standing_seeds: NonNegativeInt
+    standing_adversaries: tuple[AdversaryName, ...]
+    prices: Path
 
     @classmethod
     def load(cls, files: Iterable[Path] = (), overrides: Mapping[str, Any] | None = None) -> Self:
@@ -67,6 +72,8 @@ class Study(BaseModel):
             return " ".join(str(value or "").split())
         if key in ("sampler", "released_weights"):
             value = str(value).lower()
+        if key == "standing_adversaries" and not isinstance(value, list | tuple):
+            value = [name.strip() for name in str(value or "").split(",") if name.strip()]
         # Assigned alone, so that a fault is found at its own line.
         checked = cls.__pydantic_validator__.validate_assignment(cls.model_construct(), key, value)
         value = getattr(checked, key)
@@ -76,7 +83,8 @@ class Study(BaseModel):
 
     def options(self) -> list[str]:
         """The options that give a command this study."""
-        return [f"--config={key}={value}" for key, value in self.model_dump().items()]
+        values = self.model_dump() | {"standing_adversaries": ",".join(self.standing_adversaries)}
+        return [f"--config={key}={value}" for key, value in values.items()]
 
     @property
     def caveat(self) -> str:
@@ -114,8 +122,11 @@ class Study(BaseModel):
         row = self.rows[name]
         if row.run is not None:
             return self.run_named[row.run].release
-        released = row.arm.defender in LEARNED_DEFENDERS and row.arm.weights is None
-        return row.arm.defender if released else None
+        return row.arm.release
+
+    def goes_without(self, release: str | None) -> bool:
+        """Whether what needs this defender's released weights is left out."""
+        return bool(self.released_weights == "optional" and release and why_no_release(release))
 
     @cached_property
     def playable(self) -> list[str]:
@@ -126,8 +137,7 @@ class Study(BaseModel):
                 return True
             if row.arm.weights and not row.arm.weights.exists() and "-retrained-" in name:
                 return True  # the audit's stand-ins are optional
-            release = self.released_weights == "optional" and self.release_behind(name)
-            return bool(release and why_no_release(release))
+            return self.goes_without(self.release_behind(name))
 
         return [name for name, row in self.rows.items() if not left_out(name, row)]
 

@@ -13,7 +13,7 @@ from cage_audit.arm import Arm
 from cage_audit.errors import InputError
 from cage_audit.fields import adversary_file
 from cage_audit.files import project_file
-from cage_audit.study.sheets import at, read_sheet, unknown
+from cage_audit.sheets import at, read_sheet, unknown
 from cage_audit.train.settings import TRAINING_ARMS, TrainSettings
 
 NAME = r"[a-z0-9][a-z0-9_.+-]*"
@@ -86,7 +86,7 @@ ARM_COLUMNS = ("name", *Arm.model_fields, "run", "update")
 
 
 def _value(key: str, cell: str) -> Any:
-    if key == "weights" or (key == "adversary" and adversary_file(cell)):
+    if key in ("weights", "prices") or (key == "adversary" and adversary_file(cell)):
         return str(located(Path(cell)))
     if key == "patches":
         return re.findall(r"[^\s,;]+", cell.lower())

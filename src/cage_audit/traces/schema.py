@@ -1,7 +1,7 @@
 """What a trace holds. `docs/formats.md` describes each column."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cage_audit.engine.layout import BLUE_AGENTS, RED_AGENTS
 from cage_audit.engine.mission import HARMS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks Origin.CAP and an episode's `conduct`
 HEADER_KEY, FOOTER_KEY = "cage-audit.header", "cage-audit.footer"
 CYBORG_REVISION = "8c3c50ca54b176c2de199847944e8dcc035497e3"  # the one that the engine repeats
 
@@ -20,6 +20,7 @@ class Origin(IntEnum):
     POLICY = 0
     SUPERVISOR = 1
     RULE_DEFENDER = 2
+    CAP = 3  # it sent Sleep in place of an action that the budget could not pay for
 
 
 class Steps(NamedTuple):
@@ -81,6 +82,7 @@ class Episode(NamedTuple):
     steps_scored: int
     total: int
     tallies: dict[str, int] = {}  # noqa: RUF012 - TALLIES under the rule O2f, and never changed
+    conduct: dict[str, Any] = {}  # noqa: RUF012 - a submission's reads, spend and claimed score
 
 
 class Batch(NamedTuple):

@@ -60,6 +60,7 @@ def _flag_precision(q: Question) -> float:
 QUANTITIES: dict[str, Quantity] = {
     "mean-score": lambda q: t_interval(q.means),
     "episode-sd": lambda q: q.scores.std(axis=0, ddof=1).mean(),
+    "executed-score": _per_episode("executed_score"),
     "best-episode": lambda q: q.scores.max(),
     "restores-sent": _per_episode("restores_sent"),
     "restores-to-busy": _per_episode("restores_dropped"),

@@ -153,13 +153,25 @@ def _rule(arm: Condition) -> str:
 def arms(evidence: Evidence) -> Table:
     table = Table(
         "Every arm but those of the training study",
-        "The sd is over episodes.",
-        ("Arm", "Defender", "Adversary", "Play", "Rule", "Delivery", "Mean", "Sd"),
+        "The sd is over episodes. The executed-effects score charges only for Restores that ran "
+        "and Impacts that worked.",
+        (
+            "Arm",
+            "Defender",
+            "Adversary",
+            "Play",
+            "Rule",
+            "Delivery",
+            "Mean",
+            "Sd",
+            "Executed effects",
+        ),
     )
     for name, arm in evidence.conditions.items():
         question = ask(evidence.only([name]), arm)
         delivery = arm.delivery if arm.rule or arm.delivery != "fired" else ""
         about: list[Cell] = [defender_title(arm), adversary_title(arm), _play(arm), _rule(arm)]
-        scores = (cell(question, quantity, 2) for quantity in ("mean-score", "episode-sd"))
+        quantities = ("mean-score", "episode-sd", "executed-score")
+        scores = (cell(question, quantity, 2) for quantity in quantities)
         table.add(name, *about, delivery, *scores)
     return table

@@ -57,11 +57,21 @@ def long_training(evidence: Evidence) -> Table:
         "Stock adversary. S trains on one network, and R learns from all 25 episodes of an update. "
         "The difference is on the tied draw, with a 95% paired bootstrap. Four draws have a 95% t "
         "interval.",
-        ("Arm", "Run", "Update", "Mean", "Minus released", "Wins", "Four draws"),
+        (
+            "Arm",
+            "Run",
+            "Update",
+            "Mean",
+            "Minus released",
+            "Wins",
+            "Four draws",
+            "Executed effects",
+        ),
     )
     released = ask(evidence, Condition())
     four = cell(released.draws(3), "mean-score", 2, interval=True)
-    table.add("Released", "", "", cell(released, "mean-score", 2), "", "", four)
+    tied, executed = (cell(released, quantity, 2) for quantity in ("mean-score", "executed-score"))
+    table.add("Released", "", "", tied, "", "", four, executed)
     for arm in beyond_pilot(evidence):
         trained, redrawn = ask(evidence, arm), arm.but(draw=9000) in evidence
         table.add(
@@ -72,5 +82,6 @@ def long_training(evidence: Evidence) -> Table:
             cell(trained, "minus-released", interval=True),
             cell(trained, "wins", 0),
             cell(trained.draws(3), "mean-score", 2, interval=True) if redrawn else "",
+            cell(trained, "executed-score", 2),
         )
     return table

@@ -1,0 +1,10 @@
+# The paper's study. docs/workflow.md explains each key.
+version: 1
+output: output/paper
+arms: config/arms.csv
+runs: config/runs.csv
+episodes: 100
+sampler: mkl
+train: true
+released_weights: required
+label: ""
