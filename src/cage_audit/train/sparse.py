@@ -8,6 +8,15 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from cage_audit.engine.jit import kernel
+from cage_audit.train.strips import (
+    STRIP,
+    arrays,
+    larger,
+    load,
+    require_whole_strips,
+    store,
+    where_positive,
+)
 
 
 class RowSums(NamedTuple):
@@ -18,7 +27,11 @@ class RowSums(NamedTuple):
     scales: NDArray[np.float32]
 
     def __call__(self, table: Tensor) -> Tensor:
-        return _Sum.apply(table.contiguous(), self)
+        return _Sum.apply(table, self, None)
+
+    def rectified(self, table: Tensor, bias: Tensor) -> Tensor:
+        """relu(self(table) + bias), in one pass."""
+        return _Sum.apply(table, self, bias)
 
     def only(self, rows: NDArray) -> "RowSums":
         lengths = np.diff(self.starts)[rows]
@@ -48,43 +61,67 @@ def distinct(rows: NDArray) -> tuple[NDArray, NDArray[np.int32]]:
     return np.flatnonzero(present), places[rows]
 
 
+def distinct_lines(table: NDArray) -> tuple[NDArray, NDArray[np.int64]]:
+    """The distinct lines, and each line's place among those. `np.unique` is many times slower."""
+    seen: dict[bytes, int] = {}
+    places = np.array([seen.setdefault(line.tobytes(), len(seen)) for line in table], np.int64)
+    return np.frombuffer(b"".join(seen), table.dtype).reshape(len(seen), -1), places
+
+
 class _Sum(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, table: Tensor, sums: RowSums) -> Tensor:
-        context.sums, context.shape = sums, table.shape
+    def forward(context: Any, table: Tensor, sums: RowSums, bias: Tensor | None) -> Tensor:
+        require_whole_strips(table.shape[1])
         out = torch.empty(len(sums.starts) - 1, table.shape[1])
-        _gather(*sums, table.detach().numpy(), out.numpy())
+        context.sums, context.shape, context.rectifies = sums, table.shape, bias is not None
+        context.save_for_backward(out)
+        start = torch.zeros(table.shape[1]) if bias is None else bias
+        _gather(*sums, context.rectifies, *arrays(table, start[None], out))
         return out
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        spread = torch.zeros(context.shape)
+    def backward(context: Any, d_out: Tensor) -> tuple[Tensor, None, Tensor | None]:
+        d_table, d_bias = torch.zeros(context.shape), torch.zeros(1, d_out.shape[1])
         sums: RowSums = context.sums
-        _scatter(*sums, gradient.contiguous().numpy(), spread.numpy())
-        return spread, None
+        _scatter(*sums, context.rectifies, *arrays(*context.saved_tensors, d_out, d_table, d_bias))
+        return d_table, None, d_bias[0] if context.rectifies else None
 
 
 @kernel
 def _gather(
-    starts: NDArray, sources: NDArray, scales: NDArray, table: NDArray, out: NDArray
+    starts: NDArray,
+    sources: NDArray,
+    scales: NDArray,
+    rectifies: bool,
+    table: NDArray,
+    bias: NDArray,
+    out: NDArray,
 ) -> None:
     for row in range(len(out)):
-        total = out[row]
-        for column in range(len(total)):
-            total[column] = 0
-        for term in range(starts[row], starts[row + 1]):
-            source, scale = table[sources[term]], scales[term]
-            for column in range(len(total)):
-                total[column] += scale * source[column]
+        for column in range(0, out.shape[1], STRIP):
+            total = load(bias, 0, column)
+            for term in range(starts[row], starts[row + 1]):
+                total = total + scales[term] * load(table, sources[term], column)
+            store(out, row, column, larger(0, total) if rectifies else total)
 
 
 @kernel
 def _scatter(
-    starts: NDArray, sources: NDArray, scales: NDArray, rows: NDArray, out: NDArray
+    starts: NDArray,
+    sources: NDArray,
+    scales: NDArray,
+    rectifies: bool,
+    out: NDArray,
+    d_out: NDArray,
+    d_table: NDArray,
+    d_bias: NDArray,
 ) -> None:
-    for row in range(len(rows)):
-        given = rows[row]
-        for term in range(starts[row], starts[row + 1]):
-            total, scale = out[sources[term]], scales[term]
-            for column in range(len(total)):
-                total[column] += scale * given[column]
+    for row in range(len(out)):
+        for column in range(0, out.shape[1], STRIP):
+            given = load(d_out, row, column)
+            if rectifies:
+                given = where_positive(load(out, row, column), given)
+                store(d_bias, 0, column, load(d_bias, 0, column) + given)
+            for term in range(starts[row], starts[row + 1]):
+                source = sources[term]
+                store(d_table, source, column, load(d_table, source, column) + scales[term] * given)
