@@ -12,7 +12,7 @@ from cage_audit.defenders.samplers import Method, seeded_samplers
 from cage_audit.engine.simulator import Simulator
 from cage_audit.train.keep import CLIP, KeepLearner, Transitions
 from cage_audit.train.keep_batch import batch_of
-from cage_audit.train.settings import TrainSettings
+from cage_audit.train.settings import TRAINING_ARMS, TrainSettings
 
 torch.set_num_threads(1)  # threads only wait for one another on matrices this small
 
@@ -75,3 +75,18 @@ def test_outputs_and_gradients_equal_the_dense_models(agent, patches):
     sum(expected).backward()
     for (name, ours), theirs in zip(fast.named_parameters(), plain.parameters(), strict=True):
         assert (ours.grad - theirs.grad).norm() <= 2e-4 * theirs.grad.norm(), name
+
+
+def test_each_update_learns_from_the_policy_that_played():
+    """Stale weights in play, or a batch that a later episode overwrites, would break this."""
+    learner = KeepLearner(
+        TrainSettings(defender="keep", seed=1, patches=TRAINING_ARMS["F"], steps=25)
+    )
+    for update in range(2):
+        _, experience = learner.collect(update)
+        for agent in (0, 4):
+            for seen in experience[agent]:
+                log_odds = learner.agents[agent].actor(seen.batch.actor, seen.batch.heads)
+                chosen = log_odds.detach().gather(1, seen.choices[:, None])[:, 0]
+                np.testing.assert_allclose(chosen, seen.log_odds, atol=1e-5)
+            learner.learn(agent, experience[agent])

@@ -14,8 +14,10 @@ from cage_audit.defenders.keep.actions import HOST_VERBS, LINK_VERBS, LINKS
 from cage_audit.defenders.keep.actor import HEAD, NARROW, SUMMARY, WIDE
 from cage_audit.defenders.keep.features import FEATURES
 from cage_audit.engine.layout import PHASES
-from cage_audit.train.keep_batch import Graphs, Heads
+from cage_audit.train.gating import gated
+from cage_audit.train.keep_batch import Graphs, Heads, Summaries
 from cage_audit.train.ppo import MASKED
+from cage_audit.train.rectified import rectified_linear
 from cage_audit.train.sparse import RowSums
 
 
@@ -30,6 +32,10 @@ def _linears(perceptron: nn.Sequential) -> list[nn.Linear]:
     return [layer for layer in perceptron if isinstance(layer, nn.Linear)]
 
 
+def _relu_layer(layer: nn.Linear, rows: Tensor) -> Tensor:
+    return rectified_linear(rows, layer.weight, layer.bias).relu_()
+
+
 class Convolution(nn.Module):
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
@@ -39,7 +45,7 @@ class Convolution(nn.Module):
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, rows: Tensor, neighbours: RowSums) -> Tensor:
-        return (neighbours(linear(rows, self.weight)) + self.bias).relu_()
+        return neighbours.rectified(rectified_linear(rows, self.weight), self.bias)
 
 
 class Pool(nn.Module):
@@ -50,9 +56,12 @@ class Pool(nn.Module):
         self.gate, self.value = nn.Linear(inputs, width), nn.Linear(inputs, width)
         self.mix = nn.Linear(width + SUMMARY, SUMMARY)
 
-    def forward(self, summary: Tensor, rows: Tensor, sums: RowSums) -> Tensor:
-        gated = self.gate(rows).softmax(1) * self.value(rows)
-        return summary + self.mix(torch.cat([sums(gated), summary], 1)).tanh()
+    def forward(self, earlier: Tensor, rows: Tensor, level: Summaries) -> Tensor:
+        weight = torch.cat([self.gate.weight, self.value.weight])
+        bias = torch.cat([self.gate.bias, self.value.bias])
+        pooled = level.sums(gated(rectified_linear(rows, weight, bias)))
+        summary = earlier.index_select(0, level.earlier)
+        return summary + self.mix(torch.cat([pooled, summary], 1)).tanh()
 
 
 class _Encoder(nn.Module):
@@ -67,10 +76,10 @@ class _Encoder(nn.Module):
         self.pool2 = Pool(NARROW, NARROW)
 
     def encode(self, graphs: Graphs) -> tuple[Tensor, Tensor]:
-        """The deep rows, and each zone view's summary."""
+        """The deep rows, and the distinct summaries."""
         hidden = self.conv1(graphs.inputs, graphs.hidden)
         deep = self.conv2(hidden, graphs.deep)
-        summary = self.pool0(self.phase(graphs.phases), graphs.inputs, graphs.pools[0])
+        summary = self.pool0(self.phase(torch.eye(PHASES)), graphs.inputs, graphs.pools[0])
         summary = self.pool1(summary, hidden[: graphs.hidden_read], graphs.pools[1])
         return deep, self.pool2(summary, deep, graphs.pools[2])
 
@@ -93,7 +102,7 @@ class Actor(_Encoder):
         outputs = [
             torch.tensor([MASKED]),
             self._score_hosts(hosts, summary, heads),
-            self._score_links(routers, summary, heads),
+            self._score_links(routers, summary, graphs.summary_of.flatten(), heads),
             self.monitor_head(summary),
         ]
         joined = torch.cat([output.flatten() for output in outputs])
@@ -102,23 +111,29 @@ class Actor(_Encoder):
     def _score_hosts(self, hosts: Tensor, summary: Tensor, heads: Heads) -> Tensor:
         first, second, last = _linears(self.host_head)
         for_host, for_summary = first.weight.split([NARROW, SUMMARY], 1)
-        shares = torch.cat([linear(hosts, for_host), linear(summary, for_summary, first.bias)])
-        return last(second(heads.hosts(shares).relu()).relu_())
+        shares = torch.cat([rectified_linear(hosts, for_host), linear(summary, for_summary)])
+        return last(_relu_layer(second, heads.hosts.rectified(shares, first.bias)))
 
-    def _score_links(self, routers: Tensor, summary: Tensor, heads: Heads) -> Tensor:
-        if self.concatenates:
-            first, second = _linears(self.link_head)
-            for_own, for_other = first.weight.split(NARROW, 1)
-            own = linear(routers.index_select(0, heads.own_routers), for_own, first.bias)
-            shares = torch.cat([linear(routers, for_other), own])
-            links = second(heads.links(shares).relu()).relu_()
-        else:
-            alone = self.link_head(routers).relu()
-            own = alone.index_select(0, heads.own_routers.repeat_interleave(LINKS))
-            links = own * alone.index_select(0, heads.other_routers)
+    def _score_links(
+        self, routers: Tensor, summary: Tensor, summary_of: Tensor, heads: Heads
+    ) -> Tensor:
         for_link, for_summary = self.link_out.weight.split([HEAD, SUMMARY], 1)
-        of_zone = linear(summary, for_summary, self.link_out.bias)
-        return linear(links, for_link).view(len(summary), LINKS, -1) + of_zone[:, None]
+        of_link = linear(self._embed_links(routers, heads), for_link).index_select(0, heads.link_of)
+        of_zone = linear(summary, for_summary, self.link_out.bias).index_select(0, summary_of)
+        return of_link.view(len(of_zone), LINKS, -1) + of_zone[:, None]
+
+    def _embed_links(self, routers: Tensor, heads: Heads) -> Tensor:
+        first, second = _linears(self.link_head)
+        own = routers.index_select(0, heads.own_routers)
+        if self.concatenates:
+            for_own, for_other = first.weight.split(NARROW, 1)
+            shares = torch.cat(
+                [rectified_linear(routers, for_other), rectified_linear(own, for_own)]
+            )
+            return _relu_layer(second, heads.links.rectified(shares, first.bias))
+        alone = _relu_layer(second, _relu_layer(first, torch.cat([routers, own])))
+        ends = alone.index_select(0, torch.from_numpy(heads.links.sources))
+        return ends[0::2] * ends[1::2]
 
 
 class Critic(_Encoder):
@@ -132,4 +147,5 @@ class Critic(_Encoder):
     def forward(self, graphs: Graphs) -> Tensor:
         """Values [decision]."""
         _, summary = self.encode(graphs)
-        return self.value_head(summary.view(-1, graphs.zones, SUMMARY).mean(1))[:, 0]
+        zones = summary.index_select(0, graphs.summary_of.flatten())
+        return self.value_head(zones.view(*graphs.summary_of.shape, SUMMARY).mean(1))[:, 0]
