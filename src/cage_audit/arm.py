@@ -69,6 +69,9 @@ class Arm(BaseModel):
         """Prices decide play only under a cap."""
         return None if self.cap is None else load_prices(self.prices)
 
+    def seed_of(self, episode: int) -> int:
+        return self.first_seed + episode * (self.protocol == "per-episode")
+
     def policy_seed(self, seed: int) -> int:
         return seed + (self.draw or 0)
 

@@ -8,8 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.analysis.summary import arm_checksum, read_summary, summarise
-from cage_audit.errors import InputError
+from cage_audit.analysis.summary import check_arm, read_summary, summarise
 from cage_audit.study import Study
 from cage_audit.study.conditions import Condition, condition_of
 from cage_audit.traces.reader import Trace
@@ -91,12 +90,7 @@ class Evidence:
             raise NotRunError(f"{name} has not been played.{needs}")
         path = path if path.exists() else trace
         summary = summarise(Trace(path)) if path == trace else read_summary(path)
-        expected = arm_checksum(self.study.arm_named[name].model_dump(mode="json"))
-        if "arm_checksum" not in summary or (summary["arm_checksum"] != expected).any():
-            raise InputError(
-                f"{path} was played with other settings than {name} has in {self.study.arms}. "
-                "Play the arm again, or give the config that made it."
-            )
+        check_arm(summary, self.study.arm_named[name], path, name)
         return {column: values.to_numpy() for column, values in summary.items()}
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 from cage_audit.analysis.counts import action_counts
 from cage_audit.analysis.outcomes import executed_scores, fate_counts, harm_counts, recovery_counts
 from cage_audit.analysis.precision import chance_counts, correct_recoveries
+from cage_audit.arm import Arm
 from cage_audit.errors import InputError
 from cage_audit.files import write_atomically
 from cage_audit.traces.reader import Trace
@@ -32,6 +33,15 @@ def arm_checksum(arm: Mapping[str, Any]) -> int:
     if arm.get("cap") is not None or arm.get("blind"):  # other arms keep their version 1 checksum
         settings += [arm["cap"], arm["blind"], arm["prices"] is None]
     return zlib.crc32(json.dumps([settings, files]).encode())
+
+
+def check_arm(summary: pd.DataFrame, arm: Arm, path: Path, name: str) -> None:
+    expected = arm_checksum(arm.model_dump(mode="json"))
+    if "arm_checksum" not in summary or (summary["arm_checksum"] != expected).any():
+        raise InputError(
+            f"{path} was played with other settings than {name} has in the study's config. "
+            "Play the arm again, or give the config that made it."
+        )
 
 
 def _rows(batch: Batch) -> pd.DataFrame:

@@ -16,7 +16,15 @@ from cage_audit.errors import InputError
 Ask = Callable[..., Any]  # ask(request, **arguments), as the methods of `driver.Driver`
 
 _DRIVER = Path(__file__).with_name("driver.py")
+RELEASE_DIGEST = "ce1894029e1e"  # begins the source digest of the revision that our engine repeats
 _SETTINGS = {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "OMP_NUM_THREADS": "1"}
+
+
+def environment_for_another_python() -> dict[str, str]:
+    """Our own Python's search path would only mislead it."""
+    return {
+        k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "PYTHONHOME")
+    } | _SETTINGS
 
 
 class Checkout:
@@ -33,11 +41,14 @@ class Checkout:
 
     def about(self) -> dict[str, Any]:
         """What a trace's header says of this backend. Asking also shows that CybORG imports."""
+        with self.running() as ask:
+            return self.described(ask("about"))
+
+    def described(self, versions: dict[str, Any]) -> dict[str, Any]:
         digest = hashlib.sha256()
         for source in sorted((self.folder / "CybORG").rglob("*.py")):
             digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
-        with self.running() as ask:
-            return {"name": "cyborg", **ask("about"), "source_digest": digest.hexdigest()}
+        return {"name": "cyborg", **versions, "source_digest": digest.hexdigest()}
 
     @contextmanager
     def running(self) -> Iterator[Ask]:
@@ -58,8 +69,6 @@ class Checkout:
                     f"{self.folder} is the CAGE 4 release (docs/backend.md)."
                 ) from None
 
-        # Our own Python's search path would only mislead CybORG's.
-        inherited = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "PYTHONHOME")}
         with (
             tempfile.TemporaryFile() as log,
             subprocess.Popen(
@@ -67,7 +76,7 @@ class Checkout:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=inherited | _SETTINGS,
+                env=environment_for_another_python(),
             ) as process,
         ):
             try:

@@ -50,60 +50,52 @@ def red_class(adversary: str | dict[str, Any]) -> Any:
     return Red
 
 
-class Driver:
-    """Each public method is a request."""
+def about() -> dict[str, Any]:
+    find("CybORG.Agents.Wrappers.BlueFlatWrapper")
+    return {
+        "version": find("CybORG.CYBORG_VERSION"),
+        "python": platform.python_version(),
+        "numpy": find("numpy.__version__"),
+    }
 
-    def about(self) -> dict[str, Any]:
-        find("CybORG.Agents.Wrappers.BlueFlatWrapper")
-        return {
-            "version": find("CybORG.CYBORG_VERSION"),
-            "python": platform.python_version(),
-            "numpy": find("numpy.__version__"),
-        }
 
-    def build(self, seed: int, adversary: str | dict[str, Any], steps: int) -> None:
-        generator = find("CybORG.Simulator.Scenarios.EnterpriseScenarioGenerator")(
-            blue_agent_class=find("CybORG.Agents.SleepAgent"),
-            green_agent_class=find("CybORG.Agents.EnterpriseGreenAgent"),
-            red_agent_class=red_class(adversary),
-            steps=steps,
-        )
-        self._cyborg = find("CybORG.CybORG")(generator, "sim", seed=seed)
-        self._wrapper = find("CybORG.Agents.Wrappers.BlueFlatWrapper")(self._cyborg)
-        self._controller = self._cyborg.environment_controller
+def build_cyborg(seed: int, adversary: str | dict[str, Any], steps: int) -> Any:
+    generator = find("CybORG.Simulator.Scenarios.EnterpriseScenarioGenerator")(
+        blue_agent_class=find("CybORG.Agents.SleepAgent"),
+        green_agent_class=find("CybORG.Agents.EnterpriseGreenAgent"),
+        red_agent_class=red_class(adversary),
+        steps=steps,
+    )
+    return find("CybORG.CybORG")(generator, "sim", seed=seed)
 
-    def reset(self, seed: int | None) -> dict[str, Any]:
-        observations, infos = self._wrapper.reset(seed=seed)
+
+class Inspector:
+    """Reads what a trace needs from a CybORG, and disturbs nothing."""
+
+    def __init__(self, cyborg: Any) -> None:
+        self._cyborg, self._controller = cyborg, cyborg.environment_controller
+
+    def after_reset(self) -> dict[str, Any]:
         state = self._controller.state
-        return {
-            "hosts": list(state.hosts),
-            "homes": [state.sessions[agent][0].hostname for agent in BLUE],
-            "masks": [_digits(infos[agent]["action_mask"]) for agent in BLUE],
-            **self._state(observations),
-        }
+        homes = [state.sessions[agent][0].hostname for agent in BLUE]
+        return {"hosts": list(state.hosts), "homes": homes, **self._state()}
 
-    def step(self, actions: list[str], messages: list[int]) -> dict[str, Any]:
-        import numpy as np
-
-        controller, bits = self._controller, np.unpackbits(np.array(messages, np.uint8))
-        observations, rewards, ended, _, _ = self._wrapper.step(
-            dict(zip(BLUE, map(_action, BLUE, actions), strict=True)),
-            messages=dict(zip(BLUE, bits.reshape(len(BLUE), -1), strict=True)),
-        )
+    def after_step(self) -> dict[str, Any]:
+        controller = self._controller
         tasks = [controller.actions_in_progress[agent] for agent in BLUE]
         return {
-            "reward": int(rewards[BLUE[0]]),
+            "reward": int(sum(controller.reward["Blue"].values())),
             "charge": -int(controller.reward["Blue"]["action_cost"]),
-            "done": bool(ended[BLUE[0]]),
+            "done": bool(controller.done),
             "waits": [task["remaining_ticks"] if task else 0 for task in tasks],
             "executed": [self._describe(controller.action[agent][0]) for agent in BLUE],
             "red": [self._describe(controller.action[agent][0]) for agent in RED],
             "entries": self._entries(),
             "harms": self._harms(),
-            **self._state(observations),
+            **self._state(),
         }
 
-    def _state(self, observations: dict[str, Any]) -> dict[str, Any]:
+    def _state(self) -> dict[str, Any]:
         state = self._controller.state
         access: dict[str, int] = {}
         for agent in RED:
@@ -114,17 +106,22 @@ class Driver:
             "phase": int(state.mission_phase),
             "rng": self._cyborg.np_random.bit_generator.state["state"]["state"] % 2**64,
             "access": access,
-            "observations": [_digits(observations[agent]) for agent in BLUE],
         }
 
     def _entries(self) -> dict[str, bool]:
-        """The hosts in blue's raw observations, and whether each holds a dense file."""
-        return {
-            host: any((file.get("Density") or 0) >= DENSE for file in entry.get("Files", ()))
-            for agent in BLUE
-            for host, entry in self._cyborg.get_observation(agent).items()
-            if host in self._controller.state.hosts
-        }
+        """The hosts in blue's raw observations, and whether each holds a dense file.
+
+        It reads their parts: each time that CybORG is asked for a whole one, it lists events anew.
+        """
+        entries: dict[str, bool] = {}
+        for agent in BLUE:
+            for part in self._controller.observation[agent].observations:
+                for host in part.data.keys() & self._controller.state.hosts.keys():
+                    densities = (
+                        file.get("Density") or 0 for file in part.data[host].get("Files", ())
+                    )
+                    entries[host] = entries.get(host, False) or max(densities, default=0) >= DENSE
+        return entries
 
     def _harms(self) -> list[list[str]]:
         """The host and cause of each penalty, which CybORG adds up without listing."""
@@ -158,6 +155,35 @@ class Driver:
         if hasattr(action, "subnet"):
             return f"{verb} {state.subnets_cidr_to_name[action.subnet].value}"
         return verb
+
+
+class Driver:
+    """Each public method is a request."""
+
+    about = staticmethod(about)
+
+    def build(self, seed: int, adversary: str | dict[str, Any], steps: int) -> None:
+        cyborg = build_cyborg(seed, adversary, steps)
+        self._wrapper = find("CybORG.Agents.Wrappers.BlueFlatWrapper")(cyborg)
+        self._inspector = Inspector(cyborg)
+
+    def reset(self, seed: int | None) -> dict[str, Any]:
+        observations, infos = self._wrapper.reset(seed=seed)
+        return self._inspector.after_reset() | {
+            "masks": [_digits(infos[agent]["action_mask"]) for agent in BLUE],
+            "observations": [_digits(observations[agent]) for agent in BLUE],
+        }
+
+    def step(self, actions: list[str], messages: list[int]) -> dict[str, Any]:
+        import numpy as np
+
+        bits = np.unpackbits(np.array(messages, np.uint8))
+        observations, *_ = self._wrapper.step(
+            dict(zip(BLUE, map(_action, BLUE, actions), strict=True)),
+            messages=dict(zip(BLUE, bits.reshape(len(BLUE), -1), strict=True)),
+        )
+        flat = [_digits(observations[agent]) for agent in BLUE]
+        return self._inspector.after_step() | {"observations": flat}
 
 
 def _action(agent: str, description: str) -> Any:

@@ -10,7 +10,7 @@ from cage_audit.backend.checkout import Ask
 from cage_audit.engine.actions import INVALID, Fate, Verb, action_of, describe
 from cage_audit.engine.adversaries import ADVERSARIES, Adversary, Foothold
 from cage_audit.engine.flat import MAX_ACTIONS, MAX_OBSERVATION
-from cage_audit.engine.layout import BLUE_AGENTS, HOST_NAMES, HOSTS, SLOTS, SUBNETS
+from cage_audit.engine.layout import BLUE_AGENTS, HOST_NAMES, HOSTS, INTERNET_HOST, SLOTS, SUBNETS
 from cage_audit.engine.mission import Harm
 from cage_audit.engine.simulator import EPISODE_STEPS, Simulator
 from cage_audit.engine.state import SAW_NEW_DECOY, SAW_PROCESS, SAW_SHELL_FILE, WORLD
@@ -37,6 +37,14 @@ _CLASSES = {
         if name.startswith("trident-")
     },
 }
+
+
+def action_named(description: str) -> int:
+    """The inverse of `describe`. An unknown host is taken for one that nobody defends."""
+    if description in _ACTION_NUMBER:
+        return _ACTION_NUMBER[description]
+    verb, _, _ = description.partition(" ")
+    return _ACTION_NUMBER.get(f"{verb} {HOST_NAMES[INTERNET_HOST]}", INVALID)
 
 
 class Mirror(Simulator):
@@ -71,11 +79,11 @@ class Mirror(Simulator):
         world = self.worlds[0]
         blue, was_busy = world["blue"], world["blue"]["wait"] > 0
         blue["sent"], blue["message"], blue["wait"] = actions[0], messages[0], reply["waits"]
-        blue["executed"] = [_ACTION_NUMBER[action] for action in reply["executed"]]
+        blue["executed"] = [action_named(action) for action in reply["executed"]]
         blue["fate"] = np.select(
             [was_busy, blue["executed"] == INVALID], [Fate.DROPPED, Fate.INVALID], Fate.ACCEPTED
         )
-        world["red"]["executed"] = [_ACTION_NUMBER[action] for action in reply["red"]]
+        world["red"]["executed"] = [action_named(action) for action in reply["red"]]
         world["reward"], world["charge"] = reply["reward"], reply["charge"]
         world["harms"] = world["seen"] = 0
         for host, harm in reply["harms"]:

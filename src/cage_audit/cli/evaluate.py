@@ -90,8 +90,8 @@ def evaluate(
     executed_mean = statistics.fmean(executed)
     if as_json:
         result = {"arm": arm.model_dump(mode="json"), "draw": draw, "mean": mean, "sd": sd}
-        result |= {"executed_mean": executed_mean, "executed_scores": executed}
-        print(json.dumps(result | {"scores": scores}))
+        effects = {"executed_mean": executed_mean, "executed_scores": executed}
+        print(json.dumps(result | {"scores": scores} | effects))
         return
     spread = "" if sd is None else f", sd {sd:.2f}"
     seeds = f"seeds {arm.seeds[0]} to {arm.seeds[-1]}"

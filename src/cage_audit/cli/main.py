@@ -4,7 +4,7 @@ import sys
 
 from typer import Typer
 
-from cage_audit.cli import evaluate, findings, paper, release, setup, train, verify
+from cage_audit.cli import audit, evaluate, findings, paper, release, setup, train, verify
 from cage_audit.errors import InputError, explain
 
 app = Typer(
@@ -13,6 +13,9 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(audit.audit)
+app.command()(audit.card)
+app.command()(audit.compare)
 app.command()(evaluate.evaluate)
 app.command()(verify.verify)
 app.command()(train.train)

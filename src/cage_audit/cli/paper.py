@@ -48,7 +48,9 @@ def plan(
 
 
 def build(
-    names: Annotated[list[str], Argument(help="table-..., figure-..., ledger or report.")],
+    names: Annotated[
+        list[str], Argument(help="table-..., figure-..., standing, ledger or report.")
+    ],
     source: Annotated[Path, Option("--from", help="The folder with summaries/ or traces/.")],
     out: Annotated[Path | None, Option(help="Where to write, if not in that folder.")] = None,
     files: Files = None,
@@ -85,6 +87,7 @@ def results(
     if source:
         record.copy_played(study, source, folder)
     played = [*sorted(folder.glob("summaries/*.csv")), *folder.glob("timeline.csv")]
+    played += sorted(folder.glob("standing/summaries/*/*.csv.gz"))
     if not played:
         raise InputError(f"{folder} holds no summaries. Copy a study's there with --from.")
     builder = Builder(study, folder, folder)

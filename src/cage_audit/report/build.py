@@ -1,7 +1,7 @@
 """Building any of the paper's results by name."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -10,15 +10,25 @@ from cage_audit.analysis.identities import identities
 from cage_audit.analysis.timeline import read_timeline
 from cage_audit.files import write_atomically
 from cage_audit.report.ledger import entries, sheets
-from cage_audit.report.page import render_page
+from cage_audit.report.page import StandingSection, render_page
+from cage_audit.report.scorecard.field import Field
+from cage_audit.report.scorecard.standing import standing_field, standing_tables
 from cage_audit.report.tables import cited, released, training
 from cage_audit.report.tables.formats import as_csv, write_table
 from cage_audit.report.tables.table import Table
 from cage_audit.sheets import unknown
 from cage_audit.study import Study
-from cage_audit.study.catalogue import FIGURE_FORMATS, FIGURES, TABLES, TEXTS, arms_read_by
+from cage_audit.study.catalogue import (
+    FIGURE_FORMATS,
+    FIGURES,
+    STANDING_FIGURES,
+    TABLES,
+    TEXTS,
+    arms_read_by,
+)
+from cage_audit.study.standing import Standing
 
-RESULTS = (*TABLES, *FIGURES, "ledger", "report")
+RESULTS = (*TABLES, *FIGURES, "standing", "ledger", "report")
 _TABLES: dict[str, Callable[[Evidence], Table]] = {
     "table-reproduction": released.reproduction,
     "table-held-fired": released.held_fired,
@@ -47,6 +57,8 @@ class Builder:
         if name in FIGURES:
             images, _ = self.figure(name, FIGURE_FORMATS)
             return self._write({f"figures/{name}{kind}": data for kind, data in images.items()})
+        if name == "standing":
+            return self._write_standing()
         if name == "ledger" or name in TEXTS:
             return self._write_ledger()
         if name == "report":
@@ -60,14 +72,23 @@ class Builder:
         """Its image in each format, and its caption."""
         from cage_audit.report.style import VERMILION, figure_bytes  # tables need no Matplotlib
 
-        module = import_module(f"cage_audit.report.figures.{name.removeprefix('figure-')}")
+        if name in STANDING_FIGURES:
+            module = import_module("cage_audit.report.scorecard.figures")
+            draw, caption = partial(module.FIGURES[name], self._field), module.CAPTIONS[name]
+        else:
+            module = import_module(f"cage_audit.report.figures.{name.removeprefix('figure-')}")
+            draw, caption = partial(module.draw, self._evidence_for(name)), module.CAPTION
         images = {}
         for suffix in suffixes:  # drawn afresh, since saving a figure shifts its layout
-            figure = module.draw(self._evidence_for(name))
+            figure = draw()
             if self._study.caveat:
                 figure.suptitle(self._study.caveat, color=VERMILION, weight="bold")
             images[suffix] = figure_bytes(figure, suffix)
-        return images, module.CAPTION
+        return images, caption
+
+    @cached_property
+    def _field(self) -> Field:
+        return standing_field(Standing(self._study), self._source)
 
     @cached_property
     def ledger(self) -> dict[str, entries.Entry]:
@@ -98,10 +119,26 @@ class Builder:
             paths += write_table(sheets.text_table(name, rows), caveat, self._out / "tables", name)
         return paths
 
+    def _write_standing(self) -> list[Path]:
+        paths = []
+        for name, table in standing_tables(self._field).items():
+            paths += write_table(table, self._study.caveat, self._out / "standing", name)
+        for name in STANDING_FIGURES:
+            images, _ = self.figure(name, FIGURE_FORMATS)
+            paths += self._write({f"standing/{name}{kind}": data for kind, data in images.items()})
+        return paths
+
+    def _pictures(self, names: Iterable[str]) -> dict[str, tuple[bytes, str]]:
+        drawn = {name: self.figure(name, (".png",)) for name in names}
+        return {name: (images[".png"], caption) for name, (images, caption) in drawn.items()}
+
     def _page(self) -> str:
-        drawn = {name: self.figure(name, (".png",)) for name in FIGURES}
-        figures = {name: (images[".png"], caption) for name, (images, caption) in drawn.items()}
+        standing = StandingSection(0, {}, {})
+        if self._field.contenders:
+            shown = self._pictures(STANDING_FIGURES), standing_tables(self._field)
+            standing = StandingSection(self._study.standing_seeds, *shown)
+        figures = self._pictures(FIGURES)
         tables = {name: self.table(name) for name in TABLES} | {"identities": self.identities}
         timeline = self._source / "timeline.csv"
         sent = read_timeline(timeline) if timeline.exists() else None
-        return render_page(self._study.caveat, self.ledger, figures, tables, sent)
+        return render_page(self._study.caveat, self.ledger, figures, tables, sent, standing)

@@ -17,7 +17,13 @@ _DEFENDERS = {
 
 
 def defender_title(arm: Condition) -> str:
-    return _DEFENDERS.get(arm.defender, arm.defender.title())
+    return title_of(arm.defender)
+
+
+def title_of(name: str) -> str:
+    """`keep-retrained` is "KEEP retrained"."""
+    defender, *rest = name.split("-")
+    return " ".join([_DEFENDERS.get(defender, defender.title()), *rest])
 
 
 def adversary_title(arm: Condition) -> str:

@@ -1,8 +1,8 @@
-"""The report: one HTML page that needs no other file."""
+"""The study's report and an audit's. Each is one HTML page that needs no other file."""
 
 import base64
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -15,6 +15,12 @@ from cage_audit.report.ledger.entries import Entry
 from cage_audit.report.tables.table import Number, Table
 
 _WINDOW = 48  # steps in view
+
+
+class StandingSection(NamedTuple):
+    seeds: int  # 0 if it has not been played
+    figures: Mapping[str, tuple[bytes, str]]
+    tables: Mapping[str, Table]
 
 
 def _timeline(sent: pd.DataFrame | None) -> dict[str, Any] | None:
@@ -41,14 +47,7 @@ def _timeline(sent: pd.DataFrame | None) -> dict[str, Any] | None:
     }
 
 
-def render_page(
-    caveat: str,
-    ledger: Mapping[str, Entry],
-    figures: Mapping[str, tuple[bytes, str]],
-    tables: Mapping[str, Table],
-    sent: pd.DataFrame | None,
-) -> str:
-    """`figures` holds each one's PNG and caption, and `sent` is a timeline."""
+def _render(template: str, **values: Any) -> str:
     environment = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
@@ -63,9 +62,21 @@ def render_page(
         "slug": lambda text: str(text).replace(" ", "-"),
         "base64": lambda data: base64.b64encode(data).decode(),
     }
-    return environment.get_template("page.html").render(
+    return environment.get_template(template).render(version=__version__, **values)
+
+
+def render_page(
+    caveat: str,
+    ledger: Mapping[str, Entry],
+    figures: Mapping[str, tuple[bytes, str]],
+    tables: Mapping[str, Table],
+    sent: pd.DataFrame | None,
+    standing: StandingSection,
+) -> str:
+    """`figures` holds each one's PNG and caption, and `sent` is a timeline."""
+    return _render(
+        "page.html",
         caveat=caveat,
-        version=__version__,
         claims=[(claim, outcome(claim, ledger)) for claim in CLAIMS],
         tally=sheets.tally(ledger.values()),
         verdicts=list(Verdict),
@@ -73,4 +84,11 @@ def render_page(
         figures=figures,
         tables=tables,
         timeline=_timeline(sent),
+        standing=standing,
     )
+
+
+def render_audit(
+    name: str, tables: Mapping[str, Table], figure: tuple[bytes, str], traces: Mapping[str, str]
+) -> str:
+    return _render("audit.html", name=name, tables=tables, figure=figure, traces=traces)

@@ -60,6 +60,11 @@ class Table:
         self.rows.append(list(cells))
 
     @property
+    def is_list(self) -> bool:
+        """Of items and their values, which need no heading on a screen."""
+        return self.columns == ("Item", "Value")
+
+    @property
     def numeric(self) -> list[bool]:
         """By column."""
         places = range(len(self.columns))

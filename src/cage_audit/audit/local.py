@@ -1,0 +1,38 @@
+"""A referee within the guest, where that runs on our own Python. Its steps cross no socket."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+
+from cage_audit.arm import SubmissionArm
+from cage_audit.audit.referee import Referee, warm_up
+from cage_audit.traces.schema import Batch, Episode, Steps
+
+
+class _Direct:
+    """A `Line` with no other process at its end."""
+
+    def __init__(self, server: Any) -> None:
+        self._server = server
+
+    def call(self, name: str, /, **arguments: Any) -> Any:
+        return getattr(self._server, f"on_{name}")(**arguments)
+
+
+class LocalReferee:
+    def __init__(self, evaluator: Any) -> None:
+        warm_up()
+        self._referee = Referee(_Direct(evaluator).call, on_cyborg=False)
+        self.line = _Direct(self._referee)
+
+    def episode(self, arm: dict[str, Any], number: int) -> dict[str, Any]:
+        (entry,), steps = self._referee.episode(SubmissionArm.model_validate(arm), number)
+        arrays = io.BytesIO()
+        np.savez(arrays, **steps._asdict())
+        return {"entry": entry, "steps": base64.b64encode(arrays.getvalue()).decode()}
+
+
+def unpacked(entry: list[Any], steps: str) -> Batch:
+    return Batch([Episode(*entry)], Steps(**np.load(io.BytesIO(base64.b64decode(steps)))))

@@ -1,0 +1,117 @@
+"""An audit from start to end: load the submission, choose its backend, and play every trial."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock, Timeout
+
+from cage_audit import __version__
+from cage_audit.arm import Arm, SubmissionArm
+from cage_audit.audit.pool import Pool
+from cage_audit.audit.process import Guest, Launch, NeedsCyborgError, SubmissionError, printable
+from cage_audit.audit.source import LOG, Source
+from cage_audit.audit.store import Store
+from cage_audit.errors import InputError
+from cage_audit.evaluate.play import evaluate, header_of
+from cage_audit.traces.reader import Trace
+from cage_audit.trials import OFFICIAL, REPEAT, STOCK, Changes
+
+_LONGEST_NAME = 300
+
+ProgressBar = Callable[[str, int], AbstractContextManager[Callable[[int, str], None]]]
+
+
+class Played(NamedTuple):
+    traces: dict[str, Trace]  # by trial
+    sleep: Trace  # on the same seeds
+
+
+def arms_of(trials: dict[str, Changes], first_seed: int, episodes: int) -> dict[str, Arm]:
+    """With the challenge's own protocol early, since its episodes cannot be shared out."""
+    extra: dict[str, Changes] = {STOCK: {}, OFFICIAL: {"protocol": "as-published", "draw": 0}}
+    every = trials if list(trials) == [STOCK] else extra | trials | {REPEAT: {"episodes": 1}}
+    seeds = {"first_seed": first_seed, "episodes": episodes}
+    return {name: SubmissionArm.model_validate(seeds | changes) for name, changes in every.items()}
+
+
+@contextmanager
+def claimed(folder: Path, source: Source) -> Iterator[None]:
+    """Keep other audits out of `folder`. Until this one ends, it holds no card and no report."""
+    if folder.resolve() == source.folder and source.is_whole_folder:
+        raise InputError(f"{folder} is the submission's own folder. Give --out another.")
+    if folder.is_dir() and any(folder.iterdir()) and not (folder / LOG).exists():
+        raise InputError(f"{folder} holds files that are no audit's. Give --out a new folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / LOG).touch()
+    try:
+        lock = FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another audit is writing to {folder}. Give --out another.") from None
+    with lock:
+        (folder / LOG).write_bytes(b"")
+        for made in [*folder.glob("card.*"), folder / "report.html"]:
+            made.unlink(missing_ok=True)
+        yield
+
+
+def play_on(
+    backend: str, launch: Launch, arms: dict[str, Arm], workers: int, bar: ProgressBar
+) -> Played:
+    """`auto` begins on our engine, and moves to the checkout if the submission needs it."""
+    if backend != "cyborg":
+        try:
+            return _play_trials(launch._replace(checkout=None), arms, workers, bar)
+        except NeedsCyborgError as error:
+            if backend == "numba" or not launch.checkout:
+                raise InputError(
+                    f"{error}\nOur engine offers the documented wrappers. To audit it on your own "
+                    "checkout, add --cyborg DIR, and --python with a Python that runs it."
+                ) from None
+            print(f"{error}\nIt runs on {launch.checkout.folder} instead.", file=sys.stderr)
+    print(
+        f"CybORG takes up to a minute for each of the {sum(a.episodes for a in arms.values()):,} "
+        "episodes. For fewer, give --episodes or --score-only. If stopped, the audit resumes.",
+        file=sys.stderr,
+    )
+    return _play_trials(launch, arms, workers, bar)
+
+
+def _play_trials(launch: Launch, arms: dict[str, Arm], workers: int, bar: ProgressBar) -> Played:
+    folder, stores = launch.log.parent, {}
+    try:
+        with closing(Guest(launch)) as guest:
+            about = guest.load()
+            cyborg = launch.checkout.described(about["cyborg"]) if launch.checkout else None
+            shared = {"submission": _identity(about, launch), "cage_audit": __version__}
+            for trial, arm in arms.items():
+                stores[trial] = Store(folder, trial, arm, header_of(arm, cyborg) | shared)
+            pool = Pool(launch, stores, workers)
+            with bar("Episodes on CybORG" if cyborg else "Episodes", pool.episodes) as show:
+                pool.play(guest, show)
+    except SubmissionError as error:
+        kept = sum(store.kept() for store in stores.values())
+        saved = f" {folder} keeps the {kept} finished episodes." if kept else ""
+        raise InputError(f"{error}\nIts output is in {launch.log}.{saved}") from None
+    traces = {trial: store.finish() for trial, store in stores.items()}
+    with suppress(OSError):
+        (folder / "unfinished").rmdir()
+    return Played(traces, _sleep(arms[STOCK], folder))
+
+
+def _identity(about: dict[str, Any], launch: Launch) -> dict[str, Any]:
+    return {
+        **{key: printable(about[key])[:_LONGEST_NAME] for key in ("name", "team", "technique")},
+        "sha256": launch.source.digest(about["sources"]),
+        "python": about["python"],
+        "notes": about["notes"],
+    }
+
+
+def _sleep(stock: Arm, folder: Path) -> Trace:
+    arm = Arm(defender="sleep", first_seed=stock.first_seed, episodes=stock.episodes)
+    path = Store(folder, "sleep", arm, header_of(arm)).trace
+    evaluate(arm, path)
+    return Trace(path)

@@ -1,0 +1,140 @@
+"""Importing a submission afresh, with every source of chance seeded."""
+
+import ast
+import importlib.util
+import random
+import secrets
+import sys
+from functools import cache
+from importlib import machinery
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from cage_audit.guest import places, reads
+
+# The challenge's template imports these for its annotations alone.
+_RAYS_MODULES = ("ray", "ray.rllib", "ray.rllib.env", "ray.rllib.env.multi_agent_env")
+
+notes: dict[str, None] = {}
+
+
+@cache
+def _compiled(filename: str) -> CodeType:
+    source = Path(filename).read_bytes()
+    try:
+        return compile(source, filename, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        if "from __future__" not in error.msg:
+            raise
+        where = places.place(filename, error.lineno or 1)
+    # The challenge's own example has this fault, and submissions are copied from it.
+    notes[f"Python refuses {where}, unless it comes first. It was run as if it did."] = None
+    tree = ast.parse(source)
+    tree.body.sort(key=lambda node: getattr(node, "module", "") != "__future__")
+    return compile(tree, filename, "exec", dont_inherit=True)
+
+
+class _OwnLoader(machinery.SourceFileLoader):
+    """It compiles once, and writes nothing into the submission."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return _compiled(self.path)
+
+
+def _own_finder(folder: str) -> machinery.FileFinder:
+    if not (places.is_own(folder) and Path(folder).is_dir()):
+        raise ImportError
+    return machinery.FileFinder(
+        folder,
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+        (_OwnLoader, machinery.SOURCE_SUFFIXES),
+    )
+
+
+class _LastResort:
+    """Asked for the modules that nothing else could find."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        files = (frame.f_code.co_filename for frame in places.stack())
+        importer = next((f for f in files if not places.is_simulator(f) and f[0] != "<"), "")
+        if not places.is_own(importer):
+            return None
+        if name in (*_RAYS_MODULES, "gym", "gym.spaces"):
+            return machinery.ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+        notes[
+            f"The submission tried to import {name.partition('.')[0]}, which its Python lacks, and "
+            "went on without. If it then plays a fallback, give --python a Python that has it."
+        ] = None
+        return None
+
+    def create_module(self, spec: Any) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ in _RAYS_MODULES:
+            sys.modules["ray"].__dict__.setdefault("MultiAgentEnv", type("MultiAgentEnv", (), {}))
+            vars(module)["MultiAgentEnv"] = sys.modules["ray"].MultiAgentEnv
+        else:
+            successor = importlib.import_module(module.__name__.replace("gym", "gymnasium"))
+            vars(module).update({k: v for k, v in vars(successor).items() if k[0] != "_"})
+
+
+def prepare_imports() -> None:
+    sys.path_hooks.insert(0, _own_finder)
+    sys.path_importer_cache.clear()
+    sys.meta_path.append(_LastResort())
+    sys.path.insert(0, str(places.roots[0]))
+
+
+def own_modules() -> dict[str, str]:
+    """The files of those that are imported, by name."""
+    files = {
+        name: vars(module).get("__file__")
+        for name, module in list(sys.modules.items())
+        if isinstance(module, ModuleType)
+    }
+    return {
+        name: file for name, file in files.items() if isinstance(file, str) and places.is_own(file)
+    }
+
+
+def seed_samplers(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(seed)
+
+
+def import_afresh(entry: str, seed: int) -> ModuleType:
+    """Nothing that the submission remembered is left, so no episode depends on another."""
+    for name in own_modules():
+        del sys.modules[name]
+    # An unseeded numpy generator, such as an agent's or a space's, asks this for its entropy.
+    stream = random.Random(f"entropy {seed}")
+    vars(np.random.bit_generator)["randbits"] = lambda count: (
+        secrets.randbits(count) if reads.is_simulating() else stream.getrandbits(count)
+    )
+    seed_samplers(seed)
+    module = _import(entry)
+    seed_samplers(seed)  # building its networks drew from them
+    return module
+
+
+def _import(entry: str) -> ModuleType:
+    package, _, _ = entry.rpartition(".")
+    if package:  # its modules may import one another by either name
+        importlib.import_module(package)
+        if (inner := str(places.roots[0] / package)) not in sys.path:
+            sys.path.insert(1, inner)
+        return importlib.import_module(entry)
+    # By its path, since the file may be called anything, such as random.py or my-policy.py.
+    name = entry if entry == "submission" else f"policy_{entry}"
+    file = str(places.roots[0] / f"{entry}.py")
+    spec = importlib.util.spec_from_file_location(name, file, loader=_OwnLoader(name, file))
+    assert spec and spec.loader
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -1,0 +1,1 @@
+"""The tables and figures that an audit and the standing comparison share."""

@@ -1,0 +1,95 @@
+"""Score against spend, and the ranking from one condition to the next."""
+
+from itertools import product
+from textwrap import shorten
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, NullFormatter, SymmetricalLogLocator
+
+from cage_audit.report.scorecard.field import SCORES, Field
+from cage_audit.report.scorecard.ranks import score_tables
+from cage_audit.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, new_figure
+from cage_audit.trials import BLIND, CAP, STOCK
+
+CAPTIONS = {
+    "score-against-spend": "Each line joins a defender's caps, from the tightest to none, which is "
+    "the large mark. A hollow mark is its blind control. Bars are 95% intervals. The scale is "
+    "logarithmic.",
+    "ranking": "Each defender's place under each score, adversary and cap. Defenders with equal "
+    "scores keep the order of the first column.",
+}
+_LOOKS = list(product("os^D", (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)))
+
+
+def _look(field: Field, index: int) -> dict[str, Any]:
+    marker, colour = _LOOKS[index % len(_LOOKS)]
+    return {"marker": marker, "color": GREY if field.contenders[index] is field.sleep else colour}
+
+
+def score_against_spend(field: Field) -> Figure:
+    figure = new_figure(9, 4.2 + 0.2 * (len(field.contenders) // 5))
+    lines: list[Line2D] = []
+    for axes, (score, title) in zip(
+        figure.subplots(1, 2, sharey=True), SCORES.items(), strict=True
+    ):
+        lines = []
+        for index, each in enumerate(field.contenders):
+            trials = [name for name in (*field.values(CAP), STOCK) if name in each.summaries]
+            spend = [each.spend(field.prices, trial).mean() for trial in trials]
+            value, low, high = np.transpose([each.mean(score, trial) for trial in trials])
+            look = _look(field, index)
+            axes.errorbar(spend, value, [value - low, high - value], ms=3, lw=1, **look)
+            lines += axes.plot(spend[-1], value[-1], ms=7, lw=1, **look)
+            if BLIND in each.summaries:
+                blind = each.spend(field.prices, BLIND).mean(), each.mean(score, BLIND).value
+                axes.plot(*blind, ms=6, mfc="none", **look)
+        if STOCK in field.sleep.summaries:
+            floor = field.sleep.mean(score).value
+            axes.axhline(floor, color=GREY, lw=0.6, ls="--")
+            axes.annotate(
+                "Sleep",
+                (1, floor),
+                xycoords=("axes fraction", "data"),
+                color=GREY,
+                ha="right",
+                va="top",
+                xytext=(0, -2),
+                textcoords="offset points",
+            )
+        axes.set_yscale("symlog", linthresh=1)
+        axes.yaxis.set_major_locator(SymmetricalLogLocator(linthresh=1, base=10, subs=(1, 2, 5)))
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
+        axes.yaxis.set_minor_formatter(NullFormatter())
+        axes.autoscale_view()
+        axes.set(title=f"{title} score", xlabel=f"Spend in an episode, {field.prices.unit}")
+    titles = [shorten(each.title, 60, placeholder="...") for each in field.contenders]
+    if lines:
+        figure.legend(lines, titles, loc="outside lower center", ncols=5)
+    return figure
+
+
+def ranking(field: Field) -> Figure:
+    tables = score_tables(field)
+    figure = new_figure(9, 1.2 + 0.27 * len(field.contenders))
+    axes = figure.subplots()
+    orders = [np.argsort(-scores.sum(axis=0), kind="stable") for scores in tables.values()]
+    for index, each in enumerate(field.contenders if orders else []):
+        places = [1 + order.tolist().index(index) for order in orders]
+        axes.plot(places, ms=6, lw=1.3, **_look(field, index))
+        for column, side, shift in [(0, "right", -8), (len(places) - 1, "left", 8)]:
+            at = column, places[column]
+            axes.annotate(
+                each.title, at, (shift, 0), textcoords="offset points", ha=side, va="center"
+            )
+    axes.set_xticks(range(len(tables)), list(tables))
+    axes.set_yticks(range(1, len(field.contenders) + 1))
+    axes.set(
+        xlim=(-1.1, len(tables) + 0.1), ylim=(len(field.contenders) + 0.6, 0.4), ylabel="Place"
+    )
+    return figure
+
+
+FIGURES = {"score-against-spend": score_against_spend, "ranking": ranking}

@@ -1,0 +1,103 @@
+"""The order of the defenders, and whether it holds."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cage_audit.analysis import ranking
+from cage_audit.analysis.evidence import NotRunError
+from cage_audit.analysis.statistics import Estimate
+from cage_audit.report.scorecard.field import SCORES, Field, mean
+from cage_audit.report.tables.table import NOT_RUN, Cell, Number, Table, number
+from cage_audit.trials import AGAINST, CAP, STOCK
+
+
+def _conditions(field: Field) -> Iterator[tuple[str, str, str]]:
+    yield from ((title, score, STOCK) for score, title in SCORES.items())
+    yield from (
+        (f"Against {name}", "score", trial) for trial, name in field.values(AGAINST).items()
+    )
+    yield from (
+        (f"Cap {cap}", "score", trial) for trial, cap in reversed(field.values(CAP).items())
+    )
+
+
+def score_tables(field: Field) -> dict[str, NDArray]:
+    """[seed, defender] for each condition that all have played. The official one comes first."""
+    tables = {}
+    for title, score, trial in _conditions(field):
+        with suppress(NotRunError):
+            if field.contenders:
+                tables[title] = np.column_stack(
+                    [each.by_seed(score, trial) for each in field.contenders]
+                )
+    return tables
+
+
+def _rank_cells(field: Field, title: str) -> list[Cell]:
+    scores = score_tables(field).get(title)
+    if scores is None:
+        return [Number(NOT_RUN)] * len(field.contenders)
+    return [number(rank, 0, interval=rank.low != rank.high) for rank in ranking.ranks(scores)]
+
+
+def _by_title(field: Field, title: str) -> dict[str, Cell]:
+    return dict(
+        zip((each.title for each in field.contenders), _rank_cells(field, title), strict=True)
+    )
+
+
+def scores(field: Field) -> Table:
+    official, executed = (_by_title(field, title) for title in SCORES.values())
+    return field.table(
+        "The standing under both scores",
+        "Stock adversary. A score has a 95% t interval, and a rank its range over 95% of resamples "
+        "of the seeds, if it moves. The executed-effects score charges only for Restores that ran "
+        "and Impacts that worked. H-MARL is scored on 500 steps, as released, and others on 499.",
+        {
+            "Privileged reads": lambda each: each.privileges,
+            "Rank": lambda each: official[each.title],
+            "Official": mean("score", interval=True),
+            "Rank by executed effects": lambda each: executed[each.title],
+            "Executed effects": mean("executed_score", interval=True),
+        },
+    )
+
+
+def ranks(field: Field) -> Table:
+    titles = [title for title, _, _ in _conditions(field)]
+    rows = zip(field.contenders, *(_rank_cells(field, title) for title in titles), strict=True)
+    return Table(
+        "Rank under each score, adversary and cap",
+        "Each column but the second ranks by the official score. Brackets hold the range over 95% "
+        "of resamples of the seeds.",
+        ("Defender", *titles),
+        [[each.title, *cells] for each, *cells in rows],
+    )
+
+
+def reversals(field: Field) -> Table:
+    table = Table(
+        "Does the ranking change?",
+        "Each row is set against the official score at stock with no cap. A pair is reversed if "
+        "its paired 95% interval leaves out zero both times, on opposite sides.",
+        ("Condition", "First", "Kendall's tau", "Pairs reversed", "Who overtakes whom"),
+    )
+    titles, tables = [each.title for each in field.contenders], score_tables(field)
+    for condition, after in list(tables.items())[1:]:
+        before = tables[SCORES["score"]]
+        overtaken: dict[str, list[str]] = {}
+        for leader, other in sorted(pairs := ranking.reversals(before, after)):
+            overtaken.setdefault(titles[leader], []).append(titles[other])
+        table.add(
+            condition,
+            titles[after.sum(axis=0).argmax()],
+            number(Estimate(ranking.agreement(before, after)), 2),
+            Number(str(len(pairs))),
+            "; ".join(
+                f"{leader} passes {', '.join(others)}" for leader, others in overtaken.items()
+            ),
+        )
+    return table

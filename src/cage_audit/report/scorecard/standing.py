@@ -1,0 +1,52 @@
+"""The standing comparison's tables and figures, from whichever of its trials have been played."""
+
+from pathlib import Path
+
+from cage_audit.analysis.contenders import Contender
+from cage_audit.analysis.summary import check_arm, read_summary
+from cage_audit.arm import LEARNED_DEFENDERS, Arm
+from cage_audit.report.card import built_in_reads
+from cage_audit.report.scorecard import costs, effects, ranks
+from cage_audit.report.scorecard.field import Field
+from cage_audit.report.tables.table import Table
+from cage_audit.report.titles import title_of
+from cage_audit.study.standing import Standing
+from cage_audit.trials import STOCK
+
+_TABLES = {
+    "scores": ranks.scores,
+    "ranks": ranks.ranks,
+    "reversals": ranks.reversals,
+    "adversaries": effects.adversaries,
+    "caps": costs.caps,
+    "spend": costs.spend,
+    "gains": costs.gains,
+    "actions": effects.actions,
+    "security": effects.security,
+    "precision": effects.precision,
+}
+
+
+def _contender(standing: Standing, folder: Path, name: str, arm: Arm) -> Contender:
+    summaries = {}
+    for trial in standing.trials:
+        if (path := folder / f"standing/summaries/{name}/{trial}.csv.gz").exists():
+            summaries[trial] = read_summary(path)
+            check_arm(summaries[trial], standing.arms[f"{name}/{trial}"], path, name)
+    checks = arm.defender in LEARNED_DEFENDERS and arm.behaviour.busy_check
+    privileges = ", ".join(built_in_reads(arm.model_dump(), checks)) or "none"
+    return Contender(title_of(name), privileges, summaries)
+
+
+def standing_field(standing: Standing, folder: Path) -> Field:
+    """Best first. A defender that has not played at stock is left out."""
+    every = {n: _contender(standing, folder, n, arm) for n, arm in standing.defenders.items()}
+    played = [each for each in every.values() if STOCK in each.summaries]
+    played.sort(key=lambda each: -each.mean("score").value)
+    sleeps = (every[name] for name, arm in standing.defenders.items() if arm.defender == "sleep")
+    sleep = next(sleeps, Contender("Sleep", "none", {}))
+    return Field(played, sleep, list(standing.trials), standing.prices)
+
+
+def standing_tables(field: Field) -> dict[str, Table]:
+    return {name: build(field) for name, build in _TABLES.items()}
