@@ -101,12 +101,14 @@ def test_released_weights_stay_out(study, pack):
     write(study, {"weights/gnn_ppo-0.pt": "theirs", "weights/policy_state.pkl": "theirs"})
     save_weights(study / "weights/keep.safetensors", released="2afd")
     save_weights(study / "runs/warm/actors.safetensors", settings={"weights": "digest"})
+    save_weights(study / "runs/own/a.safetensors", settings={"weights": "ours"}, from_release=False)
     names = []
     for path in pack(study).glob("*.tar"):
         with tarfile.open(path) as tar:
             names += [name for name in tar.getnames() if name.startswith("output")]
     assert [name for name in names if "weights/" in name or "runs/" in name] == [
-        "output/paper/runs/f/update-0001.safetensors"
+        "output/paper/runs/f/update-0001.safetensors",
+        "output/paper/runs/own/a.safetensors",
     ]
 
 

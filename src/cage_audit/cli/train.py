@@ -20,7 +20,7 @@ def train(
     ] = None,
     patch: Annotated[list[str] | None, Option(help="See `cage-audit patches`. Repeatable.")] = None,
     adversary: Annotated[str, Option(help="The adversary to train against.")] = "stock",
-    budget: Annotated[str, Option(help="H-MARL's: smoke, small, or full (upstream's).")] = "small",
+    budget: Annotated[str, Option(help="H-MARL's: smoke, small, steady or full.")] = "small",
     weights: Annotated[Path | None, Option(help="Where warm-start begins.")] = None,
     steps: Annotated[int, Option(help="The length of an episode.")] = 500,
     learning_rate_scale: Annotated[float, Option(help="Multiplies the learning rates.")] = 1.0,

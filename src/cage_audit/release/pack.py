@@ -92,8 +92,7 @@ def _holds_release(path: Path) -> bool:
     """The authors' own files, our conversions of them, and runs that started from them."""
     if path.suffix != ".safetensors":
         return path.suffix in (".pt", ".pkl")
-    about = read_checkpoint(path).about
-    return "released" in about or bool(about.get("settings", {}).get("weights"))
+    return read_checkpoint(path).stems_from_release
 
 
 def _write_tar(path: Path, members: dict[str, Path]) -> None:

@@ -32,13 +32,15 @@ class Budget:
     reward_scale: float
     value_error_cap: float
     # Also discount over the steps where the other sub-policy was in charge. Recover then gains at
-    # once by clearing an indicator, a signal without which it learns far too slowly.
+    # once by clearing an indicator, a signal without which it learns far too slowly. Within a
+    # hundred updates it begins to mislead Investigate.
     discounts_gaps: bool
 
 
 BUDGETS = {
     "full": Budget(1000, 30, 32768, 5e-5, 1.0, 1.0, 10.0, False),  # upstream's, for 50 updates
     "small": Budget(64, 3, 4096, 5e-4, 0.95, 0.02, np.inf, True),
+    "steady": Budget(128, 1, 4096, 2e-4, 1.0, 0.02, np.inf, False),  # upstream's objective, cheaply
     "smoke": Budget(4, 2, 1024, 3e-4, 0.95, 0.02, np.inf, True),
 }
 

@@ -57,6 +57,7 @@ def train(
     identity = settings.model_dump(mode="json") | {"weights": start and start.digest}
     if adversary_file(settings.adversary):  # the definition counts, wherever the file is
         identity["adversary"] = json.loads(json.dumps(asdict(load_adversary(settings.adversary))))
+    lineage = {"settings": identity, "from_release": bool(start and start.stems_from_release)}
     folder = RunFolder(out)
     with folder.locked():
         state = folder.saved_state(identity)
@@ -72,7 +73,7 @@ def train(
         try:
             while done < updates:
                 log.append(_update(learner, done))
-                about = _about(identity, done + 1)
+                about = _about(lineage, done + 1)
                 if (done + 1) % checkpoint_every == 0 or done + 1 == updates:
                     _save_actors(learner, about, folder.checkpoint(done + 1))
                 folder.write_log(log)
@@ -83,7 +84,7 @@ def train(
                 on_progress(done, log)
             if done == updates:
                 draw_curve(log, settings.defender, folder.curve)
-                _save_actors(learner, _about(identity, done), folder.actors)
+                _save_actors(learner, _about(lineage, done), folder.actors)
         except NonFiniteLossError:
             raise InputError(
                 f"The loss is not finite in update {done + 1}. {out} keeps the state after update "
@@ -105,8 +106,8 @@ def _update(learner: Learner, number: int) -> LogRow:
     return row | {"update": number + 1, "core_seconds": round(time.process_time() - began, 2)}
 
 
-def _about(identity: dict[str, Any], update: int) -> dict[str, Any]:
-    return {"settings": identity, "update": update, "cage_audit": __version__}
+def _about(lineage: dict[str, Any], update: int) -> dict[str, Any]:
+    return {**lineage, "update": update, "cage_audit": __version__}
 
 
 def _save_actors(learner: Learner, about: dict[str, Any], path: Path) -> None:

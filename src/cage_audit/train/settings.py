@@ -30,7 +30,7 @@ class TrainSettings(BaseModel):
     patches: PatchNames = ()
     steps: Annotated[int, Field(ge=10, le=500)] = 500
     learning_rate_scale: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1.0
-    budget: Literal["smoke", "small", "full"] = "small"  # H-MARL's alone
+    budget: Literal["smoke", "small", "steady", "full"] = "small"  # H-MARL's alone
     weights: Path | None = None  # where warm-start begins; None is the release
 
     @property

@@ -41,6 +41,12 @@ class Checkpoint:
             digest.update(np.ascontiguousarray(tensor).data)
         return digest.hexdigest()
 
+    @property
+    def stems_from_release(self) -> bool:
+        """Whether it holds the authors' weights, or was trained onward from them."""
+        was_warm = bool(self.about.get("settings", {}).get("weights"))
+        return "released" in self.about or self.about.get("from_release", was_warm)
+
     def under(self, prefix: str) -> Tensors:
         """The tensors whose names begin with `prefix.`, without it."""
         return {
