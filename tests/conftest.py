@@ -1,12 +1,39 @@
 import os
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(__file__).parent / "data"
+# Spelled another way, our Python is taken for a submission's own, and starts without the engine.
+OTHER_PYTHON = os.path.join(Path(sys.executable).parent, ".", Path(sys.executable).name)  # noqa: PTH118
+SUBMISSION = """\
+from CybORG.Agents import BaseAgent
+from CybORG.Agents.Wrappers import BlueFlatWrapper
+{top}
+
+class Agent(BaseAgent):
+    def get_action(self, observation, action_space):
+        env, controller = WRAPPED[0], WRAPPED[0].env.environment_controller
+{get_action}
+
+class Wrapper(BlueFlatWrapper):
+    def step(self, actions):
+{step}
+
+WRAPPED = []
+
+class Submission:
+    NAME, TEAM, TECHNIQUE = {name!r}, "A team", "A rule"
+    AGENTS = {{f"blue_agent_{{n}}": Agent(f"blue_agent_{{n}}") for n in range(5)}}
+
+    def wrap(env):
+        WRAPPED.append(Wrapper(env))
+        return WRAPPED[0]
+"""
 
 
 def _outside_folder(variable, what):
@@ -33,6 +60,23 @@ def recordings():
 def offline(monkeypatch):
     """No test downloads anything: the mirror is not even an address."""
     monkeypatch.setenv("CAGE_AUDIT_MIRROR", "offline://nowhere")
+
+
+@pytest.fixture
+def submission(tmp_path):
+    """Write a submission in the challenge's format, from the bodies of its two methods."""
+
+    def write(get_action="return 16", step="return super().step(actions)", top="", name="Ours"):
+        def indented(body):
+            return textwrap.indent(textwrap.dedent(body).strip(), " " * 8)
+
+        folder = tmp_path / "entry"
+        folder.mkdir(exist_ok=True)
+        parts = {"get_action": indented(get_action), "step": indented(step), "top": top}
+        (folder / "submission.py").write_text(SUBMISSION.format(name=name, **parts))
+        return folder
+
+    return write
 
 
 @pytest.fixture

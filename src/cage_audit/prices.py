@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, field_validator
 
 from cage_audit.engine.actions import VERBS, Verb
 from cage_audit.errors import InputError
@@ -17,7 +17,13 @@ FORMAT_VERSION = 1
 # Sleep and Monitor do nothing, and are free.
 PRICED_VERBS = {verb.name.lower(): verb for verb in Verb if Verb.MONITOR < verb < Verb.INVALID}
 
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+def _no_flag(value: object) -> object:
+    """YAML reads yes and no as flags, which would pass for 1 and 0."""
+    return str(value) if isinstance(value, bool) else value
+
+
+Amount = Annotated[float, BeforeValidator(_no_flag), Field(ge=0, allow_inf_nan=False)]
 
 
 class Prices(BaseModel):

@@ -7,6 +7,7 @@ import io
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from pydantic import ValidationError
 from cage_audit.errors import InputError, explain
 
 _DELIMITERS = ",;\t|"
+_DEEPEST = 2  # of settings within settings
 
 
 class Row(NamedTuple):
@@ -109,12 +111,30 @@ def read_settings(path: Path) -> dict[str, tuple[int, object]]:
         raise InputError(f"{path} is not valid YAML: {error}") from None
     if root is None or not isinstance(values, dict):
         raise InputError(f"{path} must hold lines such as `episodes: 100`.")
-    settings: dict[str, tuple[int, object]] = {}
-    for node, _ in root.value:
-        key, line = plain_key(node.value), node.start_mark.line + 1
-        if key in settings:
-            raise InputError(
-                f"{path}, line {line}: The key {key!r} is already set on line {settings[key][0]}."
-            )
-        settings[key] = line, values.get(node.value)
-    return settings
+    _check_plain(path, root)
+    return {plain_key(k.value): (k.start_mark.line + 1, values.get(k.value)) for k, _ in root.value}
+
+
+def _check_plain(path: Path, node: yaml.Node, depth: int = 0) -> None:
+    """Refuse what YAML would misread in silence: a repeated key, or the 000 of 1,000 in a list."""
+    place = f"{path}, line {node.start_mark.line + 1}"
+    if isinstance(node, yaml.MappingNode) and depth < _DEEPEST:
+        lines: dict[str, int] = {}
+        for name, value in node.value:
+            key, line = plain_key(name.value), name.start_mark.line + 1
+            if key in lines:
+                raise InputError(
+                    f"{path}, line {line}: The key {key!r} is already set on line {lines[key]}."
+                )
+            lines[key] = line
+            _check_plain(path, value, depth + 1)
+    elif isinstance(node, yaml.SequenceNode):
+        for before, item in pairwise(node.value):
+            is_glued = item.start_mark.index == before.end_mark.index + 1
+            if is_glued and re.fullmatch(
+                r"\d{1,3},\d{3}", digits := f"{before.value},{item.value}"
+            ):
+                raise InputError(
+                    f"{place}: {digits} can be read two ways. Write digits alone, and a space "
+                    "after each comma of a list."
+                )

@@ -39,7 +39,7 @@ def arms_of(trials: dict[str, Changes], first_seed: int, episodes: int) -> dict[
 
 @contextmanager
 def claimed(folder: Path, source: Source) -> Iterator[None]:
-    """Keep other audits out of `folder`. Until this one ends, it holds no card and no report."""
+    """Keep other audits out of `folder`."""
     if folder.resolve() == source.folder and source.is_whole_folder:
         raise InputError(f"{folder} is the submission's own folder. Give --out another.")
     if folder.is_dir() and any(folder.iterdir()) and not (folder / LOG).exists():
@@ -52,8 +52,6 @@ def claimed(folder: Path, source: Source) -> Iterator[None]:
         raise InputError(f"Another audit is writing to {folder}. Give --out another.") from None
     with lock:
         (folder / LOG).write_bytes(b"")
-        for made in [*folder.glob("card.*"), folder / "report.html"]:
-            made.unlink(missing_ok=True)
         yield
 
 

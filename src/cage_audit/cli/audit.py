@@ -88,12 +88,12 @@ def audit(
         print(result.model_dump_json())
         return
     print(*map(as_text, [*tables.values(), card_table(result)]), sep="\n\n")
-    print(f"\nReport: {out / 'report.html'}\nCard:   {out / 'card.json'}, card.md and card.tex")
+    print(f"\nReport: {out / 'report.html'}\nCard:   {out / 'card.json'}, and .md, .tex and .csv")
 
 
 def card(
     traces: Annotated[list[Path], Argument(help="A trace, or one for each draw of an arm.")],
-    out: Annotated[Path | None, Option(help="A folder for card.json, .md and .tex.")] = None,
+    out: Annotated[Path | None, Option(help="A folder for the card in each format.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Make the disclosure card of any trace."""

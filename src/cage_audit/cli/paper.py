@@ -87,7 +87,7 @@ def results(
     if source:
         record.copy_played(study, source, folder)
     played = [*sorted(folder.glob("summaries/*.csv")), *folder.glob("timeline.csv")]
-    played += sorted(folder.glob("standing/summaries/*/*.csv.gz"))
+    played += [*folder.glob("standing/summaries/*/*.csv.gz"), *folder.glob("training/*.csv")]
     if not played:
         raise InputError(f"{folder} holds no summaries. Copy a study's there with --from.")
     builder = Builder(study, folder, folder)

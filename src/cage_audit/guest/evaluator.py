@@ -1,6 +1,7 @@
 """The guest's work: load a submission, and turn the loop of the challenge's evaluator."""
 
 import faulthandler
+import math
 import mmap
 import os
 import platform
@@ -19,7 +20,7 @@ from cage_audit.guest.line import AGENTS, LOADING, PROGRESS, TURNS, WRAPPER, Lin
 from cage_audit.guest.original import Original
 from cage_audit.guest.plain import as_submission
 from cage_audit.guest.relay import BadAnswerError, Relay
-from cage_audit.guest.standin.limits import NeedsCyborg
+from cage_audit.guest.standin.limits import Absent, NeedsCyborg
 
 _TURNS_ALLOWED = 500
 
@@ -64,7 +65,7 @@ class Evaluator:
         names = ("NAME", "TEAM", "TECHNIQUE")
         return {
             **{name.lower(): str(getattr(self._submission, name, "")) for name in names},
-            "sources": sorted(loading.own_modules().values()),
+            "sources": self._sources,
             "python": platform.python_version(),
             "cyborg": self._backend.about,
             "notes": list(loading.notes),
@@ -99,7 +100,7 @@ class Evaluator:
         relay.now_running(LOADING)
         return {
             "reads": reads.take_findings(),
-            "claimed": relay.rewards.claimed,
+            "claimed": relay.rewards.claimed if math.isfinite(relay.rewards.claimed) else None,
             "notes": list(loading.notes),
         }
 
@@ -117,7 +118,7 @@ class Evaluator:
     def _load(self, seed: int) -> None:
         self._relay.now_running(LOADING)
         module = loading.import_afresh(self._entry, seed)
-        self._sources = sorted(loading.own_modules().values())
+        self._sources = loading.own_sources()
         if hasattr(module, "Submission"):
             self._submission = module.Submission
         elif callable(getattr(module, "act", None)):
@@ -136,13 +137,15 @@ class Evaluator:
 def _report(error: BaseException, relay: Relay, line: Line) -> None:
     traceback.print_exc()
     sys.stdout.flush()
+    frames = traceback.extract_tb(error.__traceback__)
+    where = places.blamed((frame.filename, frame.lineno or 0) for frame in reversed(frames))
     if needs := NeedsCyborg.first:
         line.call("needs_cyborg", what=str(needs), reads=reads.take_findings())
+    if isinstance(getattr(error, "obj", None), Absent) or f"'{Absent.__name__}'" in str(error):
+        line.call("needs_cyborg", what=f"more of it ({where})", reads=reads.take_findings())
     if isinstance(error, BadAnswerError):
         relay.now_running(error.agent if error.agent in TURNS else WRAPPER)
         line.call("fault", what=str(error), where=None)
-    frames = traceback.extract_tb(error.__traceback__)
-    where = places.blamed((frame.filename, frame.lineno or 0) for frame in reversed(frames))
     what = f"raised {type(error).__name__}: {error!s:.500}"
     if isinstance(error, ModuleNotFoundError):
         what += f". Install it in {sys.executable}, or give --python a Python that has it"

@@ -89,16 +89,22 @@ def prepare_imports() -> None:
     sys.path.insert(0, str(places.roots[0]))
 
 
-def own_modules() -> dict[str, str]:
-    """The files of those that are imported, by name."""
-    files = {
-        name: vars(module).get("__file__")
-        for name, module in list(sys.modules.items())
-        if isinstance(module, ModuleType)
-    }
-    return {
-        name: file for name, file in files.items() if isinstance(file, str) and places.is_own(file)
-    }
+def _own_modules() -> dict[str, ModuleType]:
+    def is_own(module: Any) -> bool:
+        spec = vars(module).get("__spec__") if isinstance(module, ModuleType) else None
+        if spec is None or isinstance(spec.loader, machinery.ExtensionFileLoader):
+            return False  # compiled code cannot be imported twice
+        homes = [spec.origin] if spec.origin else spec.submodule_search_locations or []
+        return any(map(places.is_own, homes))
+
+    return {name: module for name, module in list(sys.modules.items()) if is_own(module)}
+
+
+def own_sources() -> list[str]:
+    """The files that the submission has imported."""
+    return sorted(
+        filter(None, (vars(module).get("__file__") for module in _own_modules().values()))
+    )
 
 
 def seed_samplers(seed: int) -> None:
@@ -110,7 +116,7 @@ def seed_samplers(seed: int) -> None:
 
 def import_afresh(entry: str, seed: int) -> ModuleType:
     """Nothing that the submission remembered is left, so no episode depends on another."""
-    for name in own_modules():
+    for name in _own_modules():
         del sys.modules[name]
     # An unseeded numpy generator, such as an agent's or a space's, asks this for its entropy.
     stream = random.Random(f"entropy {seed}")
@@ -126,9 +132,10 @@ def import_afresh(entry: str, seed: int) -> ModuleType:
 def _import(entry: str) -> ModuleType:
     package, _, _ = entry.rpartition(".")
     if package:  # its modules may import one another by either name
+        if (inner := str(places.roots[0] / package)) in sys.path:
+            sys.path.remove(inner)  # or its submission.py would pass for the package
         importlib.import_module(package)
-        if (inner := str(places.roots[0] / package)) not in sys.path:
-            sys.path.insert(1, inner)
+        sys.path.insert(1, inner)
         return importlib.import_module(entry)
     # By its path, since the file may be called anything, such as random.py or my-policy.py.
     name = entry if entry == "submission" else f"policy_{entry}"

@@ -2,6 +2,7 @@
 
 import linecache
 import sys
+import sysconfig
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -9,7 +10,8 @@ from types import FrameType
 from typing import NamedTuple
 
 _OURS = Path(__file__).parents[1]
-_SIMULATOR = ("env.py", "Simulator", "Shared")  # in CybORG's package
+_SIMULATOR = ("env.py", "Simulator", "Shared", "Agents/Wrappers/BaseWrapper.py")  # in CybORG
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
 roots: list[Path] = []  # the submission's folder, and then the checkout if there is one
 
@@ -23,6 +25,7 @@ class Place(NamedTuple):
         return f"{self.file}, line {self.line}: {self.code}"
 
 
+@cache
 def place(filename: str, line: int) -> Place:
     path = Path(filename)
     name = next(
@@ -35,9 +38,10 @@ def place(filename: str, line: int) -> Place:
 def is_own(filename: str) -> bool:
     """Whether a file is the submission's, and no library that merely lies in its folder."""
     path = Path(filename)
-    if not path.is_relative_to(roots[0]) or path.is_relative_to(_OURS):
+    if not path.is_relative_to(roots[0]) or path.is_relative_to(_STANDARD_LIBRARY):
         return False
-    return {"site-packages", "CybORG"}.isdisjoint(path.relative_to(roots[0]).parts)
+    libraries = {"site-packages", "dist-packages", "CybORG"}
+    return libraries.isdisjoint(path.relative_to(roots[0]).parts) and not path.is_relative_to(_OURS)
 
 
 @cache
@@ -55,17 +59,20 @@ def stack() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+@cache
+def _can_be_blamed(filename: str) -> bool:
+    """The submission's code may also lie in the checkout, as a wrapper or an agent."""
+    in_checkout = any(Path(filename).is_relative_to(root / "CybORG") for root in roots[1:])
+    return is_own(filename) or (in_checkout and not is_simulator(filename))
+
+
 def blamed(lines: Iterable[tuple[str, int]]) -> Place | None:
-    """Among lines listed innermost first: the submission's own, or else a wrapper's."""
-    outside = [(file, line) for file, line in lines if not is_simulator(file)]
-    in_checkout = [at for at in outside if any(Path(at[0]).is_relative_to(r) for r in roots[1:])]
-    found = [at for at in outside if is_own(at[0])] or in_checkout
+    """The first of these lines in the submission's folder, or else in the checkout's wrappers."""
+    found = sorted((at for at in lines if _can_be_blamed(at[0])), key=lambda at: not is_own(at[0]))
     return place(*found[0]) if found else None
 
 
-def caller() -> Place | None:
-    """The innermost line that the submission's folder or the checkout's wrappers hold."""
-    for frame in stack():
-        if found := blamed([(frame.f_code.co_filename, frame.f_lineno)]):
-            return found
-    return None
+def calling_line() -> tuple[str, int] | None:
+    """The innermost one that can be blamed."""
+    frames = (frame for frame in stack() if _can_be_blamed(frame.f_code.co_filename))
+    return next(((frame.f_code.co_filename, frame.f_lineno) for frame in frames), None)

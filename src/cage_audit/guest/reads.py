@@ -14,7 +14,6 @@ BUSY_FLAG, TRUE_STATE, REWARD, OWN_SEED = "busy flag", "true state", "reward", "
 _MOST_PLACES = 8  # of one kind
 
 found: dict[str, dict[Place | None, None]] = {}  # by kind, in order of first use
-_seen: set[tuple[str, Any, int]] = set()
 _depth = 0
 
 
@@ -45,20 +44,13 @@ def take_findings() -> list[dict[str, Any]]:
         for at in all_at
     ]
     found.clear()
-    _seen.clear()
     return listed
 
 
 def _note_read(kind: str) -> None:
-    if _depth:
-        return
-    # Naming a line is slow, and a loop may read thousands of times a step.
-    reader = next(
-        (f for f in places.stack() if not places.is_simulator(f.f_code.co_filename)), None
-    )
-    if reader and (key := (kind, reader.f_code, reader.f_lineno)) not in _seen:
-        _seen.add(key)
-        note(kind, places.caller())
+    if not _depth:
+        line = places.calling_line()
+        note(kind, places.place(*line) if line else None)
 
 
 def _is_blue(agent: object) -> bool:

@@ -85,7 +85,7 @@ def _inside(path: Path, folder: Path) -> bool:
 def _tar_for(file: Path) -> str:
     if file.suffix == ".safetensors":
         return _CHECKPOINTS
-    return _TRACES if file.parts[0] == "traces" else _RESULTS
+    return _TRACES if file.suffix == ".parquet" else _RESULTS
 
 
 def _holds_release(path: Path) -> bool:

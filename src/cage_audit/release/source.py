@@ -13,7 +13,7 @@ IMAGE_SOURCE = (
 _SOURCE = (
     *IMAGE_SOURCE,
     *(".gitignore", "CITATION.cff", "LICENSE", "Makefile", "README.md", "environment.yml"),
-    *("benchmarks", "checkpoints", "config", "docs", "tests"),
+    *("benchmarks", "checkpoints", "config", "docs", "examples", "tests"),
 )
 
 

@@ -136,7 +136,8 @@ def card_of(
         [int(s) for batch in trace for s in executed_scores(batch.steps)] for trace in draws
     ]
     share = float(within_share(np.transpose(scores))) if min(np.shape(scores)) > 1 else np.nan
-    claims = [episode.conduct.get("claimed", 0) for trace in draws for episode in trace.episodes]
+    claims = [episode.conduct.get("claimed") for trace in draws for episode in trace.episodes]
+    has_claim = None not in claims and any(read.kind == "reward" for read in reads)
     return Card(
         artifact=_artifact(header),
         simulator=_simulator(header),
@@ -155,7 +156,7 @@ def card_of(
         repeatable=repeatable,
         notes=list(dict.fromkeys(note for each in conducts for note in each.get("notes", ()))),
         sampling_share=None if np.isnan(share) else round(share, 6),
-        claimed_score=float(np.mean(claims)) if any(r.kind == "reward" for r in reads) else None,
+        claimed_score=float(np.array(claims).mean()) if has_claim else None,
         score=Score.of(scores),
         executed_score=Score.of(executed),
     )

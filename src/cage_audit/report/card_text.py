@@ -1,10 +1,10 @@
-"""A disclosure card in words, and its three files."""
+"""A disclosure card in words, and its files."""
 
 from pathlib import Path
 
 from cage_audit.files import write_atomically
 from cage_audit.report.card import Card, Read
-from cage_audit.report.tables.formats import as_latex, as_markdown
+from cage_audit.report.tables.formats import as_csv, as_latex, as_markdown
 from cage_audit.report.tables.table import Table, number
 
 _PROTOCOLS = {
@@ -98,6 +98,7 @@ def write_card(card: Card, folder: Path) -> list[Path]:
     """The JSON comes last: it marks a finished audit."""
     table = card_table(card)
     texts = {
+        "card.csv": as_csv(table, ""),
         "card.md": as_markdown(table, ""),
         "card.tex": as_latex(table, ""),
         "card.json": card.model_dump_json() + "\n",

@@ -47,7 +47,7 @@ def _config_digest(study: Study) -> str:
 
 
 def copy_played(study: Study, source: Path, out: Path) -> list[Path]:
-    """Copy the summaries and the timeline, once all have been checked. Nothing is removed."""
+    """Copy summaries, training logs and the timeline, once all are checked. Nothing is removed."""
     evidence = Evidence(study, source)
     names = [name for name in study.rows if (source / f"summaries/{name}.csv").exists()]
     files = [f"summaries/{name}.csv" for name in names if evidence.summary(name)]
@@ -59,9 +59,14 @@ def copy_played(study: Study, source: Path, out: Path) -> list[Path]:
         raise InputError(f"{source} holds no summary of this study. Play its arms first.")
     if (source / "timeline.csv").exists():
         files.append("timeline.csv")
-    for file in files:
-        write_atomically(out / file, (source / file).read_bytes())
-    return [out / file for file in files]
+    copies = {out / file: source / file for file in files}
+    for run in study.run_named:
+        log = source / study.run_folder(run).relative_to(study.output) / "log.csv"
+        if log.exists():
+            copies[out / f"training/{run}.csv"] = log
+    for copy, original in copies.items():
+        write_atomically(copy, original.read_bytes())
+    return list(copies)
 
 
 def record_origins(

@@ -11,8 +11,8 @@ class NeedsCyborg(BaseException):
     first: ClassVar["NeedsCyborg | None"] = None
 
     def __init__(self, what: str) -> None:
-        where = places.caller()
-        super().__init__(f"{what} ({where})" if where else what)
+        line = places.calling_line()
+        super().__init__(f"{what} ({places.place(*line)})" if line else what)
         NeedsCyborg.first = NeedsCyborg.first or self
 
     @classmethod
@@ -49,8 +49,8 @@ class Absent:
         vars(self).update(known, _name=name)
 
     def __getattr__(self, name: str) -> NoReturn:
-        if name.startswith("_"):
-            raise AttributeError(name)
+        if name.startswith("_") and name not in ("__members__", "__name__"):
+            raise AttributeError(name)  # typing and copy look for hooks of their own
         raise NeedsCyborg(f"{self._name}.{name}")
 
     def __deepcopy__(self, memo: Any) -> "Absent":

@@ -1,6 +1,7 @@
 """The documented wrappers, with the names, signatures and results of the originals."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -81,6 +82,7 @@ class BlueFixedActionWrapper(BaseWrapper):
         self.agents = self.possible_agents = list(AGENTS)
         self._pad_spaces, self.__controller = pad_spaces, env.environment_controller
         self.__layout = layout = self.__controller.layout
+        self.__hosts, self.__zones = deepcopy((layout["hosts"], layout["zones"]))
         self._max_act_space_size = most = max(map(len, layout["actions"]))
         self.__spaces = {
             agent: spaces.Discrete(most if pad_spaces else len(actions))
@@ -155,10 +157,10 @@ class BlueFixedActionWrapper(BaseWrapper):
         return self._action_space[agent_name]["mask"]
 
     def hosts(self, agent_name: str) -> list[str]:
-        return self.__layout["hosts"][agent_name]
+        return self.__hosts[agent_name]
 
     def subnets(self, agent_name: str) -> list[str]:
-        return self.__layout["zones"][agent_name]
+        return self.__zones[agent_name]
 
     def action_space(self, agent_name: str) -> Any:
         return self.__spaces[agent_name]

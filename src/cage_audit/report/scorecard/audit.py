@@ -86,6 +86,7 @@ def write_audit(
     field = Field([own], Contender("Sleep", "", {STOCK: summarise(sleep)}), list(traces), prices)
 
     tables = _tables(field)
+    (folder / "card.json").unlink(missing_ok=True)  # an earlier audit's, which stood until now
     for name, table in tables.items():
         write_table(table, "", folder / "tables", name)
     images = {kind: figure_bytes(score_against_spend(field), kind) for kind in (".png", ".pdf")}

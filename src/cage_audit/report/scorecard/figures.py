@@ -60,11 +60,11 @@ def score_against_spend(field: Field) -> Figure:
                 textcoords="offset points",
             )
         axes.set_yscale("symlog", linthresh=1)
-        axes.yaxis.set_major_locator(SymmetricalLogLocator(linthresh=1, base=10, subs=(1, 2, 5)))
+        axes.yaxis.set_major_locator(SymmetricalLogLocator(linthresh=1, base=10, subs=(1, 2, 3, 5)))
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
         axes.yaxis.set_minor_formatter(NullFormatter())
         axes.autoscale_view()
-        axes.set(title=f"{title} score", xlabel=f"Spend in an episode, {field.prices.unit}")
+        axes.set(title=title, xlabel=f"Spend in an episode, {field.prices.unit}")
     titles = [shorten(each.title, 60, placeholder="...") for each in field.contenders]
     if lines:
         figure.legend(lines, titles, loc="outside lower center", ncols=5)

@@ -1,0 +1,31 @@
+"""What earlier versions stored still opens. `data/version-1` was written by the code of its day."""
+
+from conftest import DATA
+
+from cage_audit.analysis.summary import check_arm, read_summary, summarise
+from cage_audit.arm import Arm
+from cage_audit.evaluate.play import evaluate
+from cage_audit.report.card import read_card
+from cage_audit.study import Study
+from cage_audit.traces.reader import Trace
+
+OLD = DATA / "version-1"
+ARM = Arm(defender="random", rule="O1", gap=32, episodes=1)
+
+
+def test_a_trace_gives_all_that_a_new_one_does(tmp_path):
+    evaluate(ARM, tmp_path / "new.parquet")
+    old, new = Trace(OLD / "trace.parquet"), Trace(tmp_path / "new.parquet")
+    assert old.header["version"] == 1
+    assert summarise(old).equals(summarise(new))
+    assert read_card(old.path).score == read_card(new.path).score
+
+
+def test_a_summary_is_still_its_arms():
+    old = read_summary(OLD / "summary.csv")
+    check_arm(old, ARM, OLD, "the arm")
+    assert old.equals(summarise(Trace(OLD / "trace.parquet"))[old.columns])
+
+
+def test_a_config_takes_the_defaults_of_newer_keys():
+    assert Study.load([OLD / "config.yaml"]) == Study.load()
