@@ -95,7 +95,7 @@ def test_time_to_recover_counts_compromises_that_ended():
 
 def test_prices_may_be_spelled_as_cyborg_spells_actions(tmp_path):
     text = PRICES.replace("deploy_decoy", "DeployDecoy").replace("allow_traffic_", "Allow traffic ")
-    (tmp_path / "p.yaml").write_text(text.replace("[500, 1000, 2000]", "[2e3, 500, '1000']"))
+    (tmp_path / "p.yaml").write_text(text.replace("[500, 1500]", "[1.5e3, '500']"))
     assert load_prices(tmp_path / "p.yaml") == load_prices()
 
 
@@ -107,7 +107,7 @@ def test_prices_may_be_spelled_as_cyborg_spells_actions(tmp_path):
         ("restore: 5", "restore: yes", "actions.restore is 'True'"),
         ("restore: 5", "restore: 5\n  restore: 6", "line 9.*already set on line 8"),
         ("  restore: 5\n", "", "no price for restore"),
-        ("[500, 1000, 2000]", "[500, 1,000]", "000.*Write digits alone"),
+        ("[500, 1500]", "[500, 1,000]", "000.*Write digits alone"),
         ("caps:", "cap:", "Did you mean 'caps'"),
         ("version: 1", "version: 2", "Upgrade"),
         ("version: 1", "", "version is missing"),
