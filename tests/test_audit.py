@@ -9,7 +9,7 @@ import zipfile
 import pytest
 from conftest import OTHER_PYTHON, ROOT
 
-from cage_audit.audit.source import opened
+from cage_audit.audit.source import name_of, opened
 from cage_audit.errors import InputError
 from cage_audit.report.card import read_card
 from cage_audit.traces.reader import Trace
@@ -36,7 +36,7 @@ def test_a_whole_audit(cli, submission, tmp_path):
     (stock,), (redraw,) = (map(Trace, out.glob(f"traces/{name}-*")) for name in ("stock", "draw"))
     assert card.score.by_draw == [[each.total for each in t.episodes] for t in (stock, redraw)]
     assert card.score.by_draw[0] != card.score.by_draw[1]
-    assert (card.repeatable, card.privileged_reads, card.draws) == (True, [], [None, 9000])
+    assert (card.repeatable, card.privileged_reads, card.draws) == (True, [], [None, 1_000_000])
 
     fates = {k: float(v) for k, v in items(out / "tables/actions.csv").items() if k != "Item"}
     assert fates["Dropped"] > 0 and fates["Masked"] > 0
@@ -76,7 +76,7 @@ def test_finished_episodes_outlive_a_fault_and_are_not_played_again(cli, submiss
 
     fixed.touch()
     resumed = cli(*command, "--out", out, "--workers", 1)
-    assert (count.read_text(), (out / "unfinished").exists()) == ("." * 5, False)
+    assert (count.read_text(), (out / "unfinished").exists()) == ("." * 6, False)
     whole = cli(*command, "--out", tmp_path / "other", "--workers", 3)
     assert json.loads(resumed.stdout) == json.loads(whole.stdout)
 
@@ -84,6 +84,39 @@ def test_finished_episodes_outlive_a_fault_and_are_not_played_again(cli, submiss
     changed = json.loads(cli(*command, "--out", out).stdout)
     assert changed["score"] != json.loads(whole.stdout)["score"]
     assert len(list(out.glob("traces/stock-*"))) == 2
+
+
+def test_kept_episodes_give_way_when_weights_change_out_of_sight(cli, tmp_path):
+    weights, policy = tmp_path / "weights.txt", tmp_path / "p.py"
+    policy.write_text(f"ACTION = int(open({str(weights)!r}).read())\ndef act(*_): return ACTION")
+    cards = []
+    for action in ("0", "33"):
+        weights.write_text(action)
+        done = cli("audit", policy, *QUICK, "--episodes", 1, "--out", tmp_path / "out", "--json")
+        cards.append(json.loads(done.stdout))
+    assert "no longer plays as it did" in done.stderr
+    assert cards[0]["score"] != cards[1]["score"]
+    (old,) = tmp_path.glob("out/superseded/1/*")
+    assert read_card(old).score.mean == cards[0]["score"]["mean"]
+
+
+def test_a_digest_follows_links_but_not_in_circles(submission, tmp_path):
+    path, digests = submission(), set()
+    (tmp_path / "weights").mkdir()
+    (path / "weights").symlink_to(tmp_path / "weights")
+    (path / "up").symlink_to(tmp_path)
+    for content in "ab":
+        (tmp_path / "weights/w").write_text(content)
+        with opened(path, 1) as source:
+            digests.add(source.digest([]))
+    assert len(digests) == 2
+
+
+def test_two_teams_get_two_folders(tmp_path):
+    (tmp_path / "lr0.1").mkdir()
+    paths = ("a/submission.zip", "b/submission.zip", "lr0.1", "mine.py")
+    names = [name_of(tmp_path / path) for path in paths]
+    assert names == ["a-submission", "b-submission", "lr0.1", "mine"]
 
 
 def test_one_that_needs_cyborg_is_told_so_and_moves_to_the_checkout(cli, submission, tmp_path):

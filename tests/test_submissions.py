@@ -1,5 +1,6 @@
 """A submission as a guest: what it is shown, what is noticed, and how it fails."""
 
+import random
 import re
 import sys
 from contextlib import closing
@@ -107,6 +108,8 @@ def test_the_challenges_template_runs_with_its_faults(play, submission):
     ("kind", "line"),
     [
         ("busy flag", 'env.env.get_observation(self.name)["success"]'),
+        ("busy flag", 'env.env.get_observation(self.name).copy().get("success")'),
+        (None, 'assert not hasattr(env.env, "env")'),
         ("busy flag", "controller.actions_in_progress.get(self.name)"),
         ("true state", 'controller.state.sessions["red_agent_0"]'),
         (
@@ -155,6 +158,20 @@ def test_ending_early_is_a_changed_reward_and_the_attack_goes_on(play, submissio
     played = play(submission(step=step))
     assert [kind for kind, _ in reads(played)] == ["reward"]
     assert totals(played) == [by_hand(lambda *_: None, cage_audit.parallel_env(5), 499)]
+
+
+def test_a_wrapper_may_reset_itself_at_the_end(play, submission):
+    step = "result = super().step(actions)\nif not self.agents:\n    self.reset()\nreturn result"
+    played = play(submission(step=step))
+    assert reads(played) == []
+    assert totals(played) == [by_hand(lambda *_: None, cage_audit.parallel_env(5), 499)]
+
+
+def test_the_challenges_protocol_leaves_a_submissions_own_seed(play, submission):
+    path = submission("return random.randrange(82)", top="import random\nrandom.seed(42)")
+    (batch,) = play(path, protocol="as-published", draw=0)
+    stream = random.Random(42)
+    assert batch.steps.choice[0, 0].tolist() == [stream.randrange(82) for _ in range(5)]
 
 
 def test_choosing_a_seed_is_noticed(play, submission):
@@ -214,6 +231,8 @@ def test_a_fault_names_the_agent_seed_and_step(play, submission, python, fault, 
     [
         ("x = 1", "defines neither"),
         ("import a_library_that_is_not_there", "give --python"),
+        ("import ray\nray.init()", "No module named 'ray'. Install it"),
+        ("import multiprocessing as m\nm.set_start_method('spawn')\nact = id", "imported anew"),
         ("def act(:", "SyntaxError"),
         ("def act(*_): return -1", "from 0 to 81"),
         ("def act(*_): return {'move': 1}", "returned the keys ['move']"),
@@ -244,7 +263,7 @@ def test_once_reported_spend_passes_the_cap_the_defender_is_not_asked(play, subm
     (batch,) = played = play(path, cap=32)
     # Five decisions cost 5 a step, and five Analyses 10 every other step: 15, 20, 31 and 36.
     assert batch.episodes[0].conduct["spend"] == {"tokens": 20_000, "unpriced": 140}
-    assert np.count_nonzero(batch.steps.origin == Origin.CAP) == 4
+    assert np.count_nonzero(batch.steps.origin == Origin.CAP) == 2 + 2 + 5 * 495
     assert (batch.steps.sent[0, 4:] == SLEEP).all() and reads(played) == []
     assert np.count_nonzero((batch.steps.fate == Fate.ACCEPTED) & (batch.steps.sent != SLEEP)) == 8
 

@@ -9,7 +9,8 @@ from cage_audit.fields import adversary_file
 
 STOCK, BLIND, OFFICIAL, REPEAT = "stock", "blind", "official", "repeat"
 DRAW, AGAINST, CAP = "draw-", "against-", "cap-"  # each is followed by its value
-FIRST_REDRAW = 9000  # as in the paper
+# A draw is added to the seed. Close ones, like the paper's, would give two seeds the same samples.
+DRAW_SPACING = 1_000_000
 
 Changes = dict[str, Any]  # to the arm of the stock trial
 
@@ -18,7 +19,7 @@ def trials(
     adversaries: Iterable[str], caps: Iterable[float], prices: Path | None, draws: int = 1
 ) -> dict[str, Changes]:
     found: dict[str, Changes] = {STOCK: {}}
-    for draw in range(FIRST_REDRAW, FIRST_REDRAW + draws - 1):
+    for draw in range(DRAW_SPACING, draws * DRAW_SPACING, DRAW_SPACING):
         found[f"{DRAW}{draw}"] = {"draw": draw}
     for adversary in dict.fromkeys(adversaries):
         name = AGAINST + (Path(adversary).stem if adversary_file(adversary) else adversary.lower())

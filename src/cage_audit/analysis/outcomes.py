@@ -40,7 +40,9 @@ def fate_counts(steps: Steps) -> Counts:
         "actions_invalid": count(acts & (steps.fate == Fate.INVALID)),
         "actions_masked": count(chose_another & (steps.proposed == SLEEP)),
         "actions_over_cap": count(steps.origin == Origin.CAP),
-        "idle_steps": count(~steps.busy & (proposed <= Verb.MONITOR)),
+        "idle_steps": count(
+            ~steps.busy & (proposed <= Verb.MONITOR) & (steps.origin != Origin.CAP)
+        ),
         **{
             f"started_{name}": count(starts & (sent == verb)) for name, verb in PRICED_VERBS.items()
         },

@@ -22,7 +22,6 @@ from cage_audit.guest.relay import BadAnswerError
 from cage_audit.traces.schema import Batch
 
 STEPS = EPISODE_STEPS - 1  # CybORG signals the end one step early
-_MOST_KINDS = 16
 
 
 class _Rescored(Mirror):
@@ -84,8 +83,8 @@ class Referee:
             )
         self._reward = self._simulator.worlds["reward"]
         self._match: Match | None = None
-        seed = self._arm.policy_seed(self._seed)
-        self._ask("begin", policy_seed=seed, view=view, blind=self._arm.blind)
+        seed, is_serial = self._arm.policy_seed(self._seed), self._arm.protocol == "as-published"
+        self._ask("begin", policy_seed=seed, view=view, blind=self._arm.blind, is_serial=is_serial)
 
     def on_reset(self, seed: int | None) -> dict[str, Any] | None:
         try:
@@ -110,7 +109,7 @@ class Referee:
         else:  # past the end signal, which nothing scores
             simulator.step(decision.actions, decision.messages)
         self._step += 1
-        if self._step == STEPS:
+        if self._step == STEPS and not self._played:
             self._played = match.finish([self._seed])
         return {
             "reward": self._reward.item(),

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from filelock import FileLock, Timeout
 
 from cage_audit import __version__
@@ -22,6 +23,13 @@ from cage_audit.trials import OFFICIAL, REPEAT, STOCK, Changes
 _LONGEST_NAME = 300
 
 ProgressBar = Callable[[str, int], AbstractContextManager[Callable[[int, str], None]]]
+
+
+class Plan(NamedTuple):
+    arms: dict[str, Arm]  # by trial
+    workers: int
+    is_fresh: bool
+    bar: ProgressBar
 
 
 class Played(NamedTuple):
@@ -55,39 +63,42 @@ def claimed(folder: Path, source: Source) -> Iterator[None]:
         yield
 
 
-def play_on(
-    backend: str, launch: Launch, arms: dict[str, Arm], workers: int, bar: ProgressBar
-) -> Played:
+def play_on(backend: str, launch: Launch, plan: Plan) -> Played:
     """`auto` begins on our engine, and moves to the checkout if the submission needs it."""
     if backend != "cyborg":
         try:
-            return _play_trials(launch._replace(checkout=None), arms, workers, bar)
+            return _play_trials(launch._replace(checkout=None), plan)
         except NeedsCyborgError as error:
             if backend == "numba" or not launch.checkout:
                 raise InputError(
                     f"{error}\nOur engine offers the documented wrappers. To audit it on your own "
                     "checkout, add --cyborg DIR, and --python with a Python that runs it."
                 ) from None
-            print(f"{error}\nIt runs on {launch.checkout.folder} instead.", file=sys.stderr)
-    print(
-        f"CybORG takes up to a minute for each of the {sum(a.episodes for a in arms.values()):,} "
-        "episodes. For fewer, give --episodes or --score-only. If stopped, the audit resumes.",
-        file=sys.stderr,
+            _tell(f"{error}\nIt runs on {launch.checkout.folder} instead.")
+    episodes = sum(arm.episodes for arm in plan.arms.values())
+    _tell(
+        f"CybORG takes up to a minute for each of the {episodes:,} episodes. For fewer, give "
+        "--episodes or --score-only."
     )
-    return _play_trials(launch, arms, workers, bar)
+    return _play_trials(launch, plan)
 
 
-def _play_trials(launch: Launch, arms: dict[str, Arm], workers: int, bar: ProgressBar) -> Played:
+def _tell(news: str) -> None:
+    print(news, file=sys.stderr)
+
+
+def _play_trials(launch: Launch, plan: Plan) -> Played:
     folder, stores = launch.log.parent, {}
     try:
         with closing(Guest(launch)) as guest:
             about = guest.load()
             cyborg = launch.checkout.described(about["cyborg"]) if launch.checkout else None
             shared = {"submission": _identity(about, launch), "cage_audit": __version__}
-            for trial, arm in arms.items():
+            for trial, arm in plan.arms.items():
                 stores[trial] = Store(folder, trial, arm, header_of(arm, cyborg) | shared)
-            pool = Pool(launch, stores, workers)
-            with bar("Episodes on CybORG" if cyborg else "Episodes", pool.episodes) as show:
+            _review_kept(guest, stores, folder, plan.is_fresh)
+            pool = Pool(launch, stores, plan.workers)
+            with plan.bar("Episodes on CybORG" if cyborg else "Episodes", pool.episodes) as show:
                 pool.play(guest, show)
     except SubmissionError as error:
         kept = sum(store.kept() for store in stores.values())
@@ -96,7 +107,30 @@ def _play_trials(launch: Launch, arms: dict[str, Arm], workers: int, bar: Progre
     traces = {trial: store.finish() for trial, store in stores.items()}
     with suppress(OSError):
         (folder / "unfinished").rmdir()
-    return Played(traces, _sleep(arms[STOCK], folder))
+    return Played(traces, _sleep(plan.arms[STOCK], folder))
+
+
+def _review_kept(guest: Guest, stores: dict[str, Store], folder: Path, is_fresh: bool) -> None:
+    if not (kept := sum(store.kept() for store in stores.values())):
+        return
+    if is_fresh or _plays_otherwise(guest, stores[STOCK]):
+        aside = folder / "superseded" / str(1 + len([*folder.glob("superseded/*")]))
+        for store in stores.values():
+            store.set_aside(aside)
+        why = "" if is_fresh else "It no longer plays as it did. "
+        _tell(f"{why}The {kept:,} episodes of an earlier run are now in {aside}.")
+    else:
+        _tell(f"Going on from {kept:,} episodes of an earlier run. --fresh plays them again.")
+
+
+def _plays_otherwise(guest: Guest, stock: Store) -> bool:
+    """A digest misses weights that lie elsewhere. One that never repeats cannot be checked."""
+    if not (kept := stock.first_kept()):
+        return False
+    now = guest.episode(stock.arm, 0).steps.sent[0]
+    if np.array_equal(now, kept.steps.sent[0]):
+        return False
+    return np.array_equal(now, guest.episode(stock.arm, 0).steps.sent[0])
 
 
 def _identity(about: dict[str, Any], launch: Launch) -> dict[str, Any]:

@@ -40,12 +40,22 @@ def _is_clutter(path: Path) -> bool:
     return path.name in _CLUTTER or path.name.startswith(".") or is_made
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def _files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Through links too, as weights often lie behind one."""
+    above = (*above, folder.resolve())
     for path in folder.iterdir():
         if path.is_file() and not path.name.startswith("."):
             yield path
-        elif path.is_dir() and not path.is_symlink() and not _is_clutter(path):
-            yield from _files_in(path)
+        elif path.is_dir() and not _is_clutter(path):
+            leads_back = any(seen.is_relative_to(path.resolve()) for seen in above)
+            yield from () if leads_back else _files_in(path, above)
+
+
+def name_of(path: Path) -> str:
+    """`team/submission.zip` is `team-submission`, since every team has one."""
+    whole = path.resolve()
+    name = whole.name if whole.is_dir() else whole.stem
+    return f"{whole.parent.name}-{name}" if name in _ENTRIES else name
 
 
 @contextmanager

@@ -37,6 +37,17 @@ class Store:
             return self.arm.episodes
         return sum(len(part.episodes) for _, part in self._saved_parts())
 
+    def first_kept(self) -> Batch | None:
+        """The batch that begins with the arm's first episode."""
+        trace = _whole(self.trace) or dict(self._saved_parts()).get(0)
+        return next(iter(trace)) if trace else None
+
+    def set_aside(self, folder: Path) -> None:
+        for kept in (self.trace, self._parts):
+            if kept.exists():
+                folder.mkdir(parents=True, exist_ok=True)
+                kept.rename(folder / kept.name)
+
     def save(self, first: int, batches: list[Batch]) -> None:
         """A part is a trace in its own right, whose header names just its own episodes."""
         first_seed = batches[0].episodes[0].seed

@@ -51,10 +51,11 @@ def audit(
     workers: Annotated[int, Option(min=1, help="Processes. No score depends on them.")] = min(
         _CORES, 4
     ),
+    fresh: Annotated[bool, Option("--fresh", help="Use no episode of an earlier run.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Audit a defender. A submission is code, and runs with your rights."""
-    from cage_audit.audit.source import LOG, opened
+    from cage_audit.audit.source import LOG, name_of, opened
     from cage_audit.backend.checkout import Checkout
     from cage_audit.prices import load_prices
     from cage_audit.trials import STOCK, trials
@@ -67,7 +68,7 @@ def audit(
         raise InputError(f"{python} is not a program. Give --python the path of a Python.")
     checkout, price_list = cyborg and Checkout(cyborg, runner), load_prices(prices)
     wanted = trials(adversary or _ADVERSARIES, cap or price_list.caps, prices, draws)
-    out = out or Path("output/audits", path.resolve().stem)
+    out = out or Path("output/audits", name_of(path))
 
     with opened(path, max_mb) as source:
         from cage_audit.audit import run
@@ -76,7 +77,7 @@ def audit(
         arms = run.arms_of({STOCK: {}} if score_only else wanted, first_seed, episodes)
         launch = Launch(source, runner, checkout or None, timeout, out / LOG)
         with run.claimed(out, source):
-            played = run.play_on(backend, launch, arms, workers, progress_bar)
+            played = run.play_on(backend, launch, run.Plan(arms, workers, fresh, progress_bar))
             from cage_audit.report.scorecard.audit import write_audit
 
             result, tables = write_audit(*played, price_list, out)

@@ -53,8 +53,9 @@ def _review(
             verb, host = verb_of(sent[episode, agent]), target_of(sent[episode, agent])
             is_valid = not aims_at_host(verb) or (world.exists[host] and defender_of(host) == agent)
             # Only an action that starts is paid for.
-            price = prices[verb] if is_valid and world.blue[agent].wait == 0 else 0.0
-            declined[episode, agent] = price > max(left[episode], 0.0)
+            is_free = world.blue[agent].wait == 0
+            price = prices[verb] if is_valid and is_free else 0.0
+            declined[episode, agent] = is_free and price > left[episode]
             if declined[episode, agent]:
                 sent[episode, agent] = SLEEP
             else:

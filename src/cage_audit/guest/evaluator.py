@@ -74,17 +74,20 @@ class Evaluator:
     def on_episode(self, arm: dict[str, Any], number: int) -> dict[str, Any]:
         return self._referee.episode(arm, number)
 
-    def on_begin(self, policy_seed: int, view: Any, blind: bool) -> None:
+    def on_begin(self, policy_seed: int, view: Any, blind: bool, is_serial: bool) -> None:
         """Load the submission anew, and let it wrap a simulator that has just been built."""
         self._load(policy_seed)
+        if not is_serial:  # the challenge's evaluator would leave a submission's own seed alone
+            loading.seed_samplers(policy_seed)
         self._relay.now_running(WRAPPER)
-        self._env = self._submission.wrap(self._backend.environment(view, blind))
+        reads.audited[:] = [self._backend.environment(view, blind)]
+        self._env = self._submission.wrap(*reads.audited)
 
     def on_play(self) -> dict[str, Any]:
         relay, env = self._relay, self._env
         relay.now_running(WRAPPER)
         observations, _ = env.reset()
-        relay.rewards.begin()
+        relay.begin_episode()
         for _ in range(_TURNS_ALLOWED):
             actions = self._decide(observations)
             relay.now_running(WRAPPER)
@@ -149,6 +152,8 @@ def _report(error: BaseException, relay: Relay, line: Line) -> None:
     what = f"raised {type(error).__name__}: {error!s:.500}"
     if isinstance(error, ModuleNotFoundError):
         what += f". Install it in {sys.executable}, or give --python a Python that has it"
+    if loading.is_reloading():
+        what += ". It is imported anew for each episode, so guard what a process may do only once"
     line.call("fault", what=what, where=where and str(where))
 
 

@@ -9,7 +9,7 @@ from functools import cache
 from importlib import machinery
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from cage_audit.guest import places, reads
 _RAYS_MODULES = ("ray", "ray.rllib", "ray.rllib.env", "ray.rllib.env.multi_agent_env")
 
 notes: dict[str, None] = {}
+_imports: list[bool] = []  # whether the last, and any under way, have finished
 
 
 @cache
@@ -54,20 +55,38 @@ def _own_finder(folder: str) -> machinery.FileFinder:
     )
 
 
+def _is_asked_by_submission() -> bool:
+    files = (frame.f_code.co_filename for frame in places.stack())
+    return places.is_own(next((f for f in files if not places.is_simulator(f) and f[0] != "<"), ""))
+
+
+def _note_missing(library: str) -> None:
+    notes[
+        f"The submission tried to use {library}, which its Python lacks, and went on without. "
+        "If it then plays a fallback, give --python a Python that has it."
+    ] = None
+
+
+class MultiAgentEnv:
+    pass
+
+
+def _rest_of_ray(name: str) -> NoReturn:
+    if name.startswith("__") or not _is_asked_by_submission():
+        raise AttributeError(name)
+    _note_missing("ray")
+    raise ModuleNotFoundError("No module named 'ray'")
+
+
 class _LastResort:
     """Asked for the modules that nothing else could find."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        files = (frame.f_code.co_filename for frame in places.stack())
-        importer = next((f for f in files if not places.is_simulator(f) and f[0] != "<"), "")
-        if not places.is_own(importer):
+        if not _is_asked_by_submission():
             return None
         if name in (*_RAYS_MODULES, "gym", "gym.spaces"):
             return machinery.ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
-        notes[
-            f"The submission tried to import {name.partition('.')[0]}, which its Python lacks, and "
-            "went on without. If it then plays a fallback, give --python a Python that has it."
-        ] = None
+        _note_missing(name.partition(".")[0])
         return None
 
     def create_module(self, spec: Any) -> None:
@@ -75,8 +94,7 @@ class _LastResort:
 
     def exec_module(self, module: ModuleType) -> None:
         if module.__name__ in _RAYS_MODULES:
-            sys.modules["ray"].__dict__.setdefault("MultiAgentEnv", type("MultiAgentEnv", (), {}))
-            vars(module)["MultiAgentEnv"] = sys.modules["ray"].MultiAgentEnv
+            vars(module).update(MultiAgentEnv=MultiAgentEnv, __getattr__=_rest_of_ray)
         else:
             successor = importlib.import_module(module.__name__.replace("gym", "gymnasium"))
             vars(module).update({k: v for k, v in vars(successor).items() if k[0] != "_"})
@@ -124,9 +142,14 @@ def import_afresh(entry: str, seed: int) -> ModuleType:
         secrets.randbits(count) if reads.is_simulating() else stream.getrandbits(count)
     )
     seed_samplers(seed)
+    _imports.append(False)
     module = _import(entry)
-    seed_samplers(seed)  # building its networks drew from them
+    _imports[:] = [True]
     return module
+
+
+def is_reloading() -> bool:
+    return _imports == [True, False]
 
 
 def _import(entry: str) -> ModuleType:

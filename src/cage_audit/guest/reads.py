@@ -14,6 +14,7 @@ BUSY_FLAG, TRUE_STATE, REWARD, OWN_SEED = "busy flag", "true state", "reward", "
 _MOST_PLACES = 8  # of one kind
 
 found: dict[str, dict[Place | None, None]] = {}  # by kind, in order of first use
+audited: list[Any] = []  # the simulator that is scored. A submission may build others.
 _depth = 0
 
 
@@ -101,6 +102,13 @@ class _WhileBusy(dict):
     def pop(self, key: str, *default: Any) -> Any:
         return super().pop(self._asked(key), *default)
 
+    def copy(self) -> "_WhileBusy":
+        return _WhileBusy(self)
+
+    def __repr__(self) -> str:
+        self._asked("success")  # as in a language model's prompt
+        return super().__repr__()
+
     def _asked(self, key: str) -> str:
         if key == "success" and not places.is_simulator(sys._getframe(2).f_code.co_filename):
             _note_read(BUSY_FLAG)
@@ -146,17 +154,20 @@ def _simulate(original: Callable[..., Any], *arguments: Any, **named: Any) -> An
 
 
 def _reset(original: Callable[..., Any], env: Any, agent: Any = None, seed: Any = None) -> Any:
-    if seed is not None:
+    if seed is not None and env in audited:
         _note_read(OWN_SEED)
     return _simulate(original, env, agent, seed)
 
 
-def _reading(kind: str) -> Callable[..., Any]:
-    def call(original: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
-        _note_read(kind)
-        return original(*arguments, **named)
+def _set_seed(original: Callable[..., Any], env: Any, seed: Any) -> Any:
+    if env in audited:
+        _note_read(OWN_SEED)
+    return original(env, seed)
 
-    return call
+
+def _get_true_state(original: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
+    _note_read(TRUE_STATE)
+    return original(*arguments, **named)
 
 
 def _of_agent(original: Callable[..., Any], controller: Any, agent: str) -> Any:
@@ -188,11 +199,11 @@ def watch_cyborg() -> None:
         (host, "sessions"),
     ]:
         _watch_attribute(owner, name, None)
-    around(state, "get_true_state")(_reading(TRUE_STATE))
+    around(state, "get_true_state")(_get_true_state)
     around(controller, "get_last_observation")(_observe)
     around(controller, "get_last_action")(_of_agent)
     around(controller, "get_action_space")(_of_agent)
-    around(env, "parallel_step")(_simulate)
-    around(env, "step")(_simulate)
+    for name in ("__init__", "parallel_step", "step"):
+        around(env, name)(_simulate)
     around(env, "reset")(_reset)
-    around(env, "set_seed")(_reading(OWN_SEED))
+    around(env, "set_seed")(_set_seed)

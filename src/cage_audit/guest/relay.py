@@ -74,8 +74,11 @@ class Relay:
         for kind, amount in amounts.items():
             self._spend[kind] = self._spend.get(kind, 0) + float(amount)
 
-    def reset(self, seed: int | None) -> Any:
+    def begin_episode(self) -> None:
         self.is_over = self.is_overdrawn = False
+        self.rewards.begin()
+
+    def reset(self, seed: int | None) -> Any:
         self._step = 0
         return self.line.call("reset", seed=seed)
 
@@ -92,7 +95,8 @@ class Relay:
             spend=self._spend,
         )
         self._choices, self._spend, self._step = {}, {}, self._step + 1
-        self.is_over, self.is_overdrawn = outcome["done"], outcome["overdrawn"]
+        self.is_over |= outcome["done"]  # even if the wrapper then resets itself
+        self.is_overdrawn = outcome["overdrawn"]
         return outcome
 
     def _check_indices(

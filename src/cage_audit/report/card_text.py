@@ -44,7 +44,9 @@ def simulator_of(card: Card) -> str:
 
 
 def _where(read: Read) -> str:
-    return f"yes, at {read.file}, line {read.line}: {read.code}" if read.file else "yes"
+    if read.file:
+        return f"yes, at {read.file}, line {read.line}: {read.code}"
+    return "yes, outside its own files, such as in the checkout" if read.kind == "reward" else "yes"
 
 
 def _sampling(card: Card) -> str:

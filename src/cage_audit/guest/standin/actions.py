@@ -10,7 +10,8 @@ class Action:
     cost, _duration, _priority = 0, 1, 99
     duration = property(lambda self: self._duration, lacking("an action with another duration"))
     priority = property(lambda self: self._priority, lacking("an action with another priority"))
-    execute = lacking("Action.execute")
+    execute, get_params = lacking("Action.execute"), lacking("Action.get_params")
+    logs = property(lacking("Action.logs"))
 
     @property
     def name(self) -> str:
@@ -25,6 +26,8 @@ class Sleep(Action):
 
 
 class InvalidAction(Action):
+    error = property(lacking("InvalidAction.error"))
+
     def __init__(self, action: Action | None = None) -> None:
         self.action = action
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,11 @@ from cage_audit.guest.standin.observations import Entry, TernaryEnum
 from cage_audit.guest.standin.state import State
 
 SILENCE = np.zeros(8, bool)
+_REST_OF_CYBORG = {
+    *("active_agents", "close", "get_agent_ids", "get_attr", "get_cidr_map", "get_ip_map"),
+    *("get_message_space", "get_observation_space", "get_render_data", "get_reward_breakdown"),
+    *("get_rewards", "np_random", "render", "scenario_generator", "start"),
+}
 _SLEEP, _FIREWALL = Sleep(), (AllowTrafficZone, BlockTrafficZone)
 
 
@@ -162,6 +167,13 @@ class CybORG(Partial):
         if not isinstance(controller, SimulationController):
             raise NeedsCyborg("a simulator of its own")
         self.environment_controller = controller
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if (
+            name not in _REST_OF_CYBORG
+        ):  # so that `hasattr(env, "env")` ends a walk through wrappers
+            raise AttributeError(f"'CybORG' object has no attribute {name!r}")
+        super().__getattr__(name)
 
     def reset(self, agent: str | None = None, seed: int | None = None) -> Absent:
         self.environment_controller.reset(seed)
