@@ -36,10 +36,11 @@ def security(field: Field) -> Table:
 
     return field.table(
         "Security in plain terms",
-        "Means for an episode at stock, on the hosts that blue defends. Time to recover is over "
-        "the compromises that ended. Users' tasks fail when the attacker has degraded a service, "
-        "or when the defender blocks their traffic. CybORG lets users work through a Restore, so "
-        "Restores fail no task: their host-steps are the downtime that it ignores.",
+        "Means for an episode at stock. Hosts are those that blue defends, and time to recover is "
+        "over the compromises that ended. Tasks and Impacts count in the contractor network too, "
+        "which nobody defends. A user's task fails on a service that the attacker has degraded, "
+        "or at the defender's firewall. CybORG lets users work through a Restore, so Restores "
+        "fail no task: their host-steps are the downtime that it ignores.",
         {
             "Host-steps compromised": mean("owned_compromised_steps"),
             "Compromises ended": mean("recoveries"),

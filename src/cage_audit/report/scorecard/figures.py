@@ -51,7 +51,7 @@ def score_against_spend(field: Field) -> Figure:
             axes.axhline(floor, color=GREY, lw=0.6, ls="--")
             axes.annotate(
                 "Sleep",
-                (1, floor),
+                (0.75, floor),
                 xycoords=("axes fraction", "data"),
                 color=GREY,
                 ha="right",
