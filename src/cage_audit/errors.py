@@ -7,6 +7,11 @@ class InputError(ValueError):
     """The message names the cause and the fix."""
 
 
+def printable(text: str) -> str:
+    """A stranger's words, on one line, with nothing that would steer a terminal."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
 def explain(error: Any) -> str:
     """A pydantic `ValidationError` in plain lines, each naming its field."""
     lines = []

@@ -18,7 +18,7 @@ from cage_audit.audit.referee import Referee
 from cage_audit.audit.source import Source
 from cage_audit.audit.views import layout
 from cage_audit.backend.checkout import Checkout, environment_for_another_python
-from cage_audit.errors import InputError
+from cage_audit.errors import InputError, printable
 from cage_audit.guest import line
 from cage_audit.guest.line import LOADING, PROGRESS, TURNS, Line
 from cage_audit.guest.relay import BadAnswerError
@@ -57,11 +57,6 @@ class NeedsCyborgError(InputError):
             if "file" in read and read["kind"] in ("busy flag", "true state")
         )
         super().__init__("\n".join(map(printable, lines)))
-
-
-def printable(text: str) -> str:
-    """A submission's words, on one line, with nothing that would steer a terminal."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 class Guest:

@@ -12,10 +12,10 @@ from filelock import FileLock, Timeout
 from cage_audit import __version__
 from cage_audit.arm import Arm, SubmissionArm
 from cage_audit.audit.pool import Pool
-from cage_audit.audit.process import Guest, Launch, NeedsCyborgError, SubmissionError, printable
+from cage_audit.audit.process import Guest, Launch, NeedsCyborgError, SubmissionError
 from cage_audit.audit.source import LOG, Source
 from cage_audit.audit.store import Store
-from cage_audit.errors import InputError
+from cage_audit.errors import InputError, printable
 from cage_audit.evaluate.play import evaluate, header_of
 from cage_audit.traces.reader import Trace
 from cage_audit.trials import OFFICIAL, REPEAT, STOCK, Changes

@@ -7,6 +7,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table as Grid
 
+from cage_audit.errors import printable
 from cage_audit.report.tables.table import Table
 
 
@@ -15,7 +16,7 @@ def as_text(table: Table, with_note: bool = False) -> str:
     for title, is_numeric in zip(table.columns, table.numeric, strict=True):
         grid.add_column(title, justify="right" if is_numeric else "left", overflow="fold")
     for row in table.rows:
-        grid.add_row(*map(str, row))
+        grid.add_row(*(printable(str(cell)) for cell in row))
     width, text = shutil.get_terminal_size((120, 24)).columns, io.StringIO()
     console = Console(file=text, width=width, markup=False, emoji=False, color_system=None)
     console.print(table.title, grid, *[table.note] * with_note)
