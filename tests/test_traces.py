@@ -94,9 +94,9 @@ def test_a_cut_off_or_altered_trace_is_refused_by_name(path, batch, damage):
 def test_a_newer_or_missing_trace_is_refused_by_name(path, batch, monkeypatch):
     with pytest.raises(TraceError, match=r"my arm\.parquet does not exist"):
         Trace(path)
-    monkeypatch.setattr(writer, "FORMAT_VERSION", 2)
+    monkeypatch.setattr(writer, "FORMAT_VERSION", 3)
     write(path, batch)
-    with pytest.raises(TraceError, match=r"my arm\.parquet is in trace format 2.*Upgrade"):
+    with pytest.raises(TraceError, match=r"my arm\.parquet is in trace format 3.*Upgrade"):
         Trace(path)
 
 
