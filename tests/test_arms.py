@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from cage_audit.arm import Arm
 from cage_audit.evaluate.play import evaluate
+from cage_audit.files import project_file
 from cage_audit.traces.reader import Trace
 
 AS_PUBLISHED = {"protocol": "as-published", "patches": ["seed-sampler"]}
@@ -126,6 +127,9 @@ def test_options_spell_out_every_field(released, cli):
         gap=3,
         budget=0,
         delivery="held",
+        cap=100.5,
+        prices=project_file("config/prices.yaml"),
+        blind=True,
     )
     assert arm.model_fields_set == set(Arm.model_fields)
     result = json.loads(cli("evaluate", *arm.options(), "--json").stdout)
