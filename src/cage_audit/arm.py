@@ -60,6 +60,11 @@ class Arm(BaseModel):
         return self.defender if self.defender in LEARNED_DEFENDERS and not self.weights else None
 
     @property
+    def busy_check(self) -> bool:
+        """Whether the defender's own wrapper reads the busy flag."""
+        return self.defender in LEARNED_DEFENDERS and self.behaviour.busy_check
+
+    @property
     def is_unseeded(self) -> bool:
         """Whether two runs give different scores, as those of the released evaluators do."""
         fixed = self.behaviour.seeded_sampler or self.behaviour.greedy or self.draw is not None

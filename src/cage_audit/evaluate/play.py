@@ -49,7 +49,7 @@ def header_of(arm: Arm, cyborg: dict[str, Any] | None = None) -> dict[str, Any]:
         "adversary": asdict(load_adversary(arm.adversary)),
         "backend": cyborg or {"name": "numba"},
         "draw": arm.draw,
-        "busy_check": arm.behaviour.busy_check and arm.defender in LEARNED_DEFENDERS,
+        "busy_check": arm.busy_check,
         "greedy": arm.behaviour.greedy,
         "prices": prices and prices.for_header(),
         "weights": None,

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from cage_audit.analysis import ranking
 from cage_audit.analysis.evidence import NotRunError
 from cage_audit.analysis.statistics import Estimate
-from cage_audit.report.scorecard.field import SCORES, Field, mean
-from cage_audit.report.tables.table import NOT_RUN, Cell, Number, Table, number
+from cage_audit.report.scorecard.field import SCORES, Column, Field, mean
+from cage_audit.report.tables.table import NOT_RUN, Number, Table, number
 from cage_audit.trials import AGAINST, CAP, STOCK
 
 
@@ -36,21 +36,22 @@ def score_tables(field: Field) -> dict[str, NDArray]:
     return tables
 
 
-def _rank_cells(field: Field, title: str) -> list[Cell]:
-    scores = score_tables(field).get(title)
-    if scores is None:
-        return [Number(NOT_RUN)] * len(field.contenders)
-    return [number(rank, 0, interval=rank.low != rank.high) for rank in ranking.ranks(scores)]
+def _rank_columns(field: Field) -> dict[str, Column]:
+    """One for each condition."""
+    tables, titles = score_tables(field), [each.title for each in field.contenders]
 
+    def column(condition: str) -> Column:
+        if condition not in tables:
+            return lambda each: Number(NOT_RUN)
+        cells = (number(r, 0, interval=r.low != r.high) for r in ranking.ranks(tables[condition]))
+        by_title = dict(zip(titles, cells, strict=True))
+        return lambda each: by_title[each.title]
 
-def _by_title(field: Field, title: str) -> dict[str, Cell]:
-    return dict(
-        zip((each.title for each in field.contenders), _rank_cells(field, title), strict=True)
-    )
+    return {condition: column(condition) for condition, _, _ in _conditions(field)}
 
 
 def scores(field: Field) -> Table:
-    official, executed = (_by_title(field, title) for title in SCORES.values())
+    official, executed, *_ = _rank_columns(field).values()
     return field.table(
         "The standing under both scores",
         "Stock adversary. A score has a 95% t interval, and a rank its range over 95% of resamples "
@@ -58,23 +59,20 @@ def scores(field: Field) -> Table:
         "and Impacts that worked. H-MARL is scored on 500 steps, as released, and others on 499.",
         {
             "Privileged reads": lambda each: each.privileges,
-            "Rank": lambda each: official[each.title],
+            "Rank": official,
             "Official": mean("score", interval=True),
-            "Rank by executed effects": lambda each: executed[each.title],
+            "Rank by executed effects": executed,
             "Executed effects": mean("executed_score", interval=True),
         },
     )
 
 
 def ranks(field: Field) -> Table:
-    titles = [title for title, _, _ in _conditions(field)]
-    rows = zip(field.contenders, *(_rank_cells(field, title) for title in titles), strict=True)
-    return Table(
+    return field.table(
         "Rank under each score, adversary and cap",
         "Each column but the second ranks by the official score. Brackets hold the range over 95% "
         "of resamples of the seeds.",
-        ("Defender", *titles),
-        [[each.title, *cells] for each, *cells in rows],
+        _rank_columns(field),
     )
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cage_audit.analysis.contenders import Contender
 from cage_audit.analysis.summary import check_arm, read_summary
-from cage_audit.arm import LEARNED_DEFENDERS, Arm
+from cage_audit.arm import Arm
 from cage_audit.report.card import built_in_reads
 from cage_audit.report.scorecard import costs, effects, ranks
 from cage_audit.report.scorecard.field import Field
@@ -33,8 +33,7 @@ def _contender(standing: Standing, folder: Path, name: str, arm: Arm) -> Contend
         if (path := folder / f"standing/summaries/{name}/{trial}.csv.gz").exists():
             summaries[trial] = read_summary(path)
             check_arm(summaries[trial], standing.arms[f"{name}/{trial}"], path, name)
-    checks = arm.defender in LEARNED_DEFENDERS and arm.behaviour.busy_check
-    privileges = ", ".join(built_in_reads(arm.model_dump(), checks)) or "none"
+    privileges = ", ".join(built_in_reads(arm.model_dump(), arm.busy_check)) or "none"
     return Contender(title_of(name), privileges, summaries)
 
 
