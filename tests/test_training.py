@@ -88,6 +88,14 @@ def test_a_run_killed_in_a_write_resumes_to_the_same_bits(cli, tmp_path):
     assert weights_in(whole)["update-0001.safetensors"] != weights_in(whole)["actors.safetensors"]
 
 
+def test_threads_change_no_bit(cli, tmp_path):
+    folders = {threads: tmp_path / str(threads) for threads in (1, 3)}
+    for threads, folder in folders.items():
+        assert cli(*KEEP, "--updates", 2, "--threads", threads, "--out", folder).returncode == 0
+    assert weights_in(folders[3]) == weights_in(folders[1]) != {}
+    assert log_of(folders[3]) == log_of(folders[1])
+
+
 def test_a_run_can_be_extended_and_played(cli, run, tmp_path):
     for folder in (run, tmp_path / "whole"):
         assert cli(*HMARL, "--updates", 3, "--checkpoint-every", 1, "--out", folder).returncode == 0

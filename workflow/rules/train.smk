@@ -22,4 +22,4 @@ rule train:
         folder=subpath(output[0], parent=True),
     shell:
         "cage-audit train {params.options:q} --updates {wildcards.updates} --out {params.folder:q}"
-        " > {log:q} 2>&1"
+        " --threads {threads} > {log:q} 2>&1"

@@ -25,6 +25,9 @@ def train(
     steps: Annotated[int, Option(help="The length of an episode.")] = 500,
     learning_rate_scale: Annotated[float, Option(help="Multiplies the learning rates.")] = 1.0,
     checkpoint_every: Annotated[int, Option(min=1, help="Keep the actors this often.")] = 100,
+    threads: Annotated[
+        int, Option(min=1, help="Train this many of KEEP's agents at once. The result is the same.")
+    ] = 1,
 ) -> None:
     """Train a defender with PPO. With no arm or patch, the recipe is the released one."""
     from cage_audit.train.settings import TRAINING_ARMS, TrainSettings
@@ -51,7 +54,7 @@ def train(
         def on_progress(done: int, log: list[LogRow]) -> None:
             show(done, f"score {log[-1]['score']:.0f}" if log else "")
 
-        done = run.train(settings, updates, out, checkpoint_every, on_progress)
+        done = run.train(settings, updates, out, checkpoint_every, on_progress, threads)
     folder = RunFolder(out)
     if done > updates:
         print(f"{out} is already at update {done}. Nothing was changed.")

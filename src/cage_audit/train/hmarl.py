@@ -1,6 +1,7 @@
 """H-MARL Expert's recipe: ten PPO learners, each on the steps where it was in charge."""
 
 from dataclasses import dataclass
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
@@ -123,7 +124,8 @@ class HmarlLearner(Learner):
             for policy in self._policies.values()
         ]
 
-    def update(self, number: int) -> dict[str, float]:
+    def update(self, number: int, threads: Executor | None = None) -> dict[str, float]:
+        """The sub-policies share one shuffler, so they learn in turn."""
         steps, legal = self._play(number)
         shuffler = np.random.default_rng([self._settings.seed, number])
         losses = []

@@ -1,5 +1,6 @@
 """KEEP's recipe: play some episodes, then train each agent apart, one episode a minibatch."""
 
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
@@ -95,10 +96,12 @@ class KeepLearner(Learner):
         ]
         self._defender = Keep(None, self._behaviour.busy_check)
 
-    def update(self, number: int) -> dict[str, float]:
+    def update(self, number: int, threads: Executor | None = None) -> dict[str, float]:
         scores, experience = self.collect(number)
-        losses = [self.learn(agent, episodes) for agent, episodes in enumerate(experience)]
-        policy_loss, value_loss, entropy = torch.stack(losses).mean(0).tolist()
+        each = threads.map if threads else map
+        # The last agent has three zones and takes longest, so it starts first.
+        losses = list(each(self.learn, reversed(range(BLUE_AGENTS)), reversed(experience)))
+        policy_loss, value_loss, entropy = torch.stack(losses[::-1]).mean(0).tolist()
         return {
             "score": float(np.mean(scores)),
             "policy_loss": policy_loss,

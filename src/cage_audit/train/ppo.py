@@ -1,6 +1,7 @@
 """The PPO that both defenders learn with."""
 
 from abc import ABC, abstractmethod
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
@@ -67,8 +68,11 @@ class Learner(ABC):
     optimisers: list[torch.optim.Optimizer]
 
     @abstractmethod
-    def update(self, number: int) -> dict[str, float]:
-        """Play and learn. Updates count from 0. Returns a row of the log."""
+    def update(self, number: int, threads: Executor | None = None) -> dict[str, float]:
+        """Play and learn, with the same result on any threads. Returns a row of the log.
+
+        Updates count from 0.
+        """
 
     def weights(self) -> Tensors:
         return {name: tensor.numpy() for name, tensor in self.networks.state_dict().items()}

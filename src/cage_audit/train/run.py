@@ -5,6 +5,7 @@ import json
 import platform
 import time
 from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ from cage_audit.train.settings import TrainSettings
 from cage_audit.weights.checkpoint import Checkpoint
 from cage_audit.weights.finding import load_weights
 
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # options of glibc's mallopt
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # options of glibc's mallopt
 
 LEARNERS: dict[str, Callable[[TrainSettings], Learner]] = {
     "keep": KeepLearner,
@@ -32,14 +33,19 @@ LEARNERS: dict[str, Callable[[TrainSettings], Learner]] = {
 }
 
 
-def prepare_process() -> None:
-    torch.set_num_threads(1)  # more threads would round differently from one machine to the next
+def _prepare_thread() -> None:
+    torch.set_num_threads(1)  # a split sum would round differently from one machine to the next
     torch.set_flush_denormal(True)
+
+
+def prepare_process() -> None:
+    _prepare_thread()
     if platform.libc_ver()[0] == "glibc":
         # Keep freed tensors' pages. Otherwise every minibatch faults them in anew.
         allocator = ctypes.CDLL(None)
         allocator.mallopt(_MMAP_THRESHOLD, 2**25)
         allocator.mallopt(_TRIM_THRESHOLD, 2**28)
+        allocator.mallopt(_ARENA_MAX, 1)  # only the main arena keeps them
 
 
 def train(
@@ -48,6 +54,7 @@ def train(
     out: Path,
     checkpoint_every: int = 100,
     on_progress: Callable[[int, list[LogRow]], None] = lambda done, log: None,
+    threads: int = 1,
 ) -> int:
     """Bring the run in `out` to at least `updates` updates, and return how many it has."""
     prepare_process()
@@ -59,7 +66,7 @@ def train(
         identity["adversary"] = json.loads(json.dumps(asdict(load_adversary(settings.adversary))))
     lineage = {"settings": identity, "from_release": bool(start and start.stems_from_release)}
     folder = RunFolder(out)
-    with folder.locked():
+    with folder.locked(), ThreadPoolExecutor(threads, initializer=_prepare_thread) as pool:
         state = folder.saved_state(identity)
         learner, done = LEARNERS[settings.defender](settings), 0
         if state is not None:
@@ -72,7 +79,7 @@ def train(
         on_progress(done, log)
         try:
             while done < updates:
-                log.append(_update(learner, done))
+                log.append(_update(learner, done, pool if threads > 1 else None))
                 about = _about(lineage, done + 1)
                 if (done + 1) % checkpoint_every == 0 or done + 1 == updates:
                     _save_actors(learner, about, folder.checkpoint(done + 1))
@@ -98,9 +105,9 @@ def train(
     return done
 
 
-def _update(learner: Learner, number: int) -> LogRow:
+def _update(learner: Learner, number: int, threads: Executor | None) -> LogRow:
     began = time.process_time()
-    row = learner.update(number)
+    row = learner.update(number, threads)
     if not all(np.isfinite(array).all() for array in learner.weights().values()):
         raise NonFiniteLossError
     return row | {"update": number + 1, "core_seconds": round(time.process_time() - began, 2)}
