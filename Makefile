@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 SNAKEMAKE := $(BIN)/snakemake --cores $(CORES) --rerun-incomplete --show-failed-logs
 
-.PHONY: help audit tables smoke untrained standing all results archive test lint
+.PHONY: help audit tables smoke untrained standing fresh all results archive test lint
 
 help: ## List these targets
 	@grep -E '^[a-z]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 11
@@ -25,10 +25,13 @@ smoke: $(INSTALLED) ## Run every rule on a tiny study, into output/smoke (minute
 	$(SNAKEMAKE) all --configfile config/smoke.yaml --report output/smoke/snakemake.html --quiet
 
 untrained: $(INSTALLED) ## Reproduce all of the paper that needs no training, into output/paper (a quarter of an hour)
-	$(SNAKEMAKE) all --config train=false standing_seeds=0 $(ARGS)
+	$(SNAKEMAKE) all --config train=false standing_seeds=0 fresh_seeds=0 $(ARGS)
 
-standing: $(INSTALLED) ## Rank every defender on 1,000 seeds, into output/paper/standing (half an hour)
+standing: $(INSTALLED) ## Rank every defender on 1,000 seeds, into output/paper/standing (an hour of CPU)
 	$(SNAKEMAKE) standing $(ARGS)
+
+fresh: $(INSTALLED) ## Test the evaluation claims on 1,000 fresh seeds, into output/paper/fresh (an hour of CPU)
+	$(SNAKEMAKE) fresh $(ARGS)
 
 all: $(INSTALLED) ## Train and reproduce everything, into output/paper (a day on two cores)
 	$(SNAKEMAKE) all $(ARGS)

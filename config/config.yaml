@@ -11,4 +11,6 @@ label: ""
 standing: config/standing.csv
 standing_seeds: 1000
 standing_adversaries: [wrecker]
+fresh: config/fresh.csv
+fresh_seeds: 1000
 prices: config/prices.yaml

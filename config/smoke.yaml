@@ -9,3 +9,5 @@ label: SMOKE TEST, not the paper's results
 standing: config/smoke-standing.csv
 standing_seeds: 3
 standing_adversaries: []
+fresh: config/smoke-fresh.csv
+fresh_seeds: 3

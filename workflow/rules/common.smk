@@ -8,6 +8,7 @@ from cage_audit.fields import adversary_file
 from cage_audit.files import project_file
 from cage_audit.study import Study, catalogue, costs
 from cage_audit.study.catalogue import FIGURE_FORMATS, FIGURES, TABLE_FORMATS, TABLES, TEXTS
+from cage_audit.study.fresh import SAMPLERS, Fresh, summary_file
 from cage_audit.study.rows import NAME
 from cage_audit.study.standing import Standing
 
@@ -17,7 +18,7 @@ os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.ge
 try:
     study = Study.load(workflow.configfiles, config)
     study.rows
-    standing = Standing(study)
+    standing, fresh = Standing(study), Fresh(study)
 except InputError as error:
     sys.exit(f"Error: {error}")
 
@@ -29,10 +30,14 @@ STANDING_FILES = [
         OUT / "standing/{name}{suffix}", name=catalogue.STANDING_FIGURES, suffix=FIGURE_FORMATS
     ),
 ]
+FRESH_FILES = expand(
+    OUT / "fresh/{name}{suffix}", name=catalogue.FRESH_TABLES, suffix=TABLE_FORMATS
+)
 RESULTS = [
     *TABLE_FILES,
     *expand(OUT / "figures/{name}{suffix}", name=FIGURES, suffix=FIGURE_FORMATS),
     *STANDING_FILES,
+    *FRESH_FILES,
     OUT / "ledger.csv",
     OUT / "report.html",
 ]
@@ -41,6 +46,7 @@ RESULTS = [
 wildcard_constraints:
     arm=NAME,
     run=NAME,
+    sampler="|".join(SAMPLERS),
     updates=r"\d+",
     table="|".join(TABLES),
     figure="|".join(FIGURES),
@@ -84,35 +90,40 @@ def files_behind(arm):
     return files + compiled(arm.defender)
 
 
+def arm_of(wildcards):
+    """The arm that a job plays: the standing comparison's, one on fresh seeds, or the paper's."""
+    if trial := wildcards.get("trial"):
+        return standing.arms[trial]
+    if sampler := wildcards.get("sampler"):
+        return fresh.arms[sampler, wildcards.arm]
+    return study.arm_named[wildcards.arm]
+
+
+def untrained_inputs(wildcards):
+    arm = arm_of(wildcards)
+    return files_behind(arm) + released(arm.release)
+
+
 def arm_inputs(wildcards):
     row = study.rows[wildcards.arm]
     trained = [reached(row.run, row.update)] if row.run else []
     return files_behind(row.arm) + trained + released(study.release_behind(wildcards.arm))
 
 
-def trial_inputs(wildcards):
-    arm = standing.arms[wildcards.trial]
-    return files_behind(arm) + released(arm.release)
-
-
-def trial_options(wildcards):
-    return standing.arms[wildcards.trial].options()
-
-
-def trial_minutes(wildcards):
-    return costs.arm_cost(standing.arms[wildcards.trial]).minutes_allowed
-
-
 def standing_summaries(wildcards):
     return [OUT / f"standing/summaries/{trial}.csv.gz" for trial in standing.playable]
 
 
+def fresh_summaries(wildcards):
+    return [OUT / summary_file(*key) for key in fresh.playable]
+
+
 def arm_options(wildcards):
-    return study.arm_named[wildcards.arm].options()
+    return arm_of(wildcards).options()
 
 
 def arm_minutes(wildcards):
-    return costs.arm_cost(study.arm_named[wildcards.arm]).minutes_allowed
+    return costs.arm_cost(arm_of(wildcards)).minutes_allowed
 
 
 def summaries(arms):
@@ -160,8 +171,8 @@ def named_targets():
 
 def announce_cost():
     jobs = [(job.rule.name, job.wildcards) for job in workflow.dag.needrun_jobs()]
-    arms = [study.arm_named[each.arm] for rule, each in jobs if rule == "evaluate"]
-    arms += [standing.arms[each.trial] for rule, each in jobs if rule == "evaluate_trial"]
+    playing = ("evaluate", "evaluate_trial", "evaluate_fresh")
+    arms = [arm_of(each) for rule, each in jobs if rule in playing]
     stretches = [(each.run, study.run_named[each.run]) for rule, each in jobs if rule == "train"]
     forecast = costs.Forecast(arms, stretches)
     if forecast.is_long:

@@ -23,6 +23,7 @@ rule page:
     input:
         every_summary,
         standing_summaries,
+        fresh_summaries,
         timeline,
     output:
         report(OUT / "report.html", caption="../report/page.rst", category="Ledger"),

@@ -3,18 +3,13 @@
 
 use rule evaluate as evaluate_trial with:
     input:
-        trial_inputs,
+        untrained_inputs,
     output:
         OUT / "standing/traces/{trial}.parquet",
     log:
         OUT / "logs/standing/evaluate/{trial}.log",
     benchmark:
         OUT / "benchmarks/standing/evaluate/{trial}.tsv"
-    resources:
-        mem_mb=1000,
-        runtime=trial_minutes,
-    params:
-        options=trial_options,
 
 
 use rule summarise as summarise_trial with:

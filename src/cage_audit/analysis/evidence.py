@@ -82,7 +82,8 @@ class Evidence:
 
     def _read(self, name: str) -> Summary:
         row = self.study.rows[name]
-        path, trace = self.folder / f"summaries/{name}.csv", self.folder / f"traces/{name}.parquet"
+        path = self.folder / self.study.summary_file(name)
+        trace = self.folder / f"traces/{name}.parquet"
         if (row.run and not self.study.train) or not (path.exists() or trace.exists()):
             needs = (
                 f" It needs the training run {row.run} at update {row.update}." if row.run else ""

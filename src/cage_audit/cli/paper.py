@@ -38,18 +38,20 @@ def plan(
 ) -> None:
     """Check the study's config, and say what time and disk it needs from scratch."""
     from cage_audit.study.costs import Forecast
+    from cage_audit.study.fresh import Fresh
     from cage_audit.study.standing import Standing
 
     study = _study(files, settings)
     runs = study.run_named if study.train else {}
     stretches = [(name, run) for name, run in runs.items() for _ in run.kept]
-    arms = [*(study.arm_named[name] for name in study.playable), *Standing(study).playable.values()]
+    arms = [study.arm_named[name] for name in study.playable]
+    arms += [*Standing(study).playable.values(), *Fresh(study).playable.values()]
     print(Forecast(arms, stretches).told(cores))
 
 
 def build(
     names: Annotated[
-        list[str], Argument(help="table-..., figure-..., standing, ledger or report.")
+        list[str], Argument(help="table-..., figure-..., standing, fresh, ledger or report.")
     ],
     source: Annotated[Path, Option("--from", help="The folder with summaries/ or traces/.")],
     out: Annotated[Path | None, Option(help="Where to write, if not in that folder.")] = None,

@@ -101,6 +101,7 @@ STANDING_TABLES = (
     *("spend", "gains", "actions", "security", "precision"),
 )
 STANDING_FIGURES = ("score-against-spend", "ranking")
+FRESH_TABLES = ("claims", "values")
 TABLE_FORMATS, FIGURE_FORMATS = (".csv", ".md", ".tex"), (".pdf", ".png")
 
 

@@ -15,7 +15,7 @@ class Condition(NamedTuple):
     defender: str = "keep"
     adversary: str = "stock"
     protocol: str = "per-episode"
-    first_seed: int = 0
+    first_seed: int = 0  # counted from the study's
     draw: int | None = None  # None is the tied draw
     check: bool = True
     greedy: bool = False
@@ -76,8 +76,10 @@ def condition_of(study: Study, name: str) -> Condition:
         variant.append("blind")
     if run:
         variant += _run_variant(run, arm.adversary)
+    settings = {key: value for key, value in arm if key in Condition._fields}
+    settings["first_seed"] -= study.first_seed
     return Condition(
-        **{key: value for key, value in arm if key in Condition._fields},
+        **settings,
         check=_CHECK_OFF.isdisjoint(arm.patches),
         greedy="greedy" in arm.patches,
         recipe=run.recipe if run else None,

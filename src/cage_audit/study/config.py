@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
 
@@ -34,6 +34,8 @@ class Study(BaseModel):
     """`docs/workflow.md` explains each key."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+    first_seed: ClassVar[int] = 0
+    summary_suffix: ClassVar[str] = ".csv"
 
     version: PositiveInt
     output: Path
@@ -47,6 +49,8 @@ class Study(BaseModel):
     standing: Path
     standing_seeds: NonNegativeInt
     standing_adversaries: tuple[AdversaryName, ...]
+    fresh: Path
+    fresh_seeds: NonNegativeInt
     prices: Path
 
     @classmethod
@@ -97,10 +101,19 @@ class Study(BaseModel):
     def run_named(self) -> dict[str, Run]:
         return read_runs(located(self.runs))
 
+    @property
+    def shared_by_arms(self) -> dict[str, Any]:
+        """What an empty cell means."""
+        return {"episodes": self.episodes, "sampler": self.sampler, "first_seed": self.first_seed}
+
     @cached_property
     def rows(self) -> dict[str, StudyArm]:
-        shared = {"episodes": self.episodes, "sampler": self.sampler}
-        return read_arms(located(self.arms), shared, self.run_named)
+        return read_arms(located(self.arms), self.shared_by_arms, self.run_named)
+
+    @classmethod
+    def summary_file(cls, name: str) -> Path:
+        """Within a study's folder."""
+        return Path("summaries", name + cls.summary_suffix)
 
     @cached_property
     def arm_named(self) -> dict[str, Arm]:
