@@ -140,6 +140,29 @@ def test_a_full_disk_leaves_the_last_state(cli, run, monkeypatch):
     assert not list(run.glob("*.partial"))
 
 
+@pytest.mark.parametrize(("seconds", "saved"), [(0, 3), (3600, 2)])
+def test_a_run_stopped_between_saves_plays_those_updates_again(
+    cli, run, tmp_path, monkeypatch, seconds, saved
+):
+    assert cli(*HMARL, "--updates", 4, "--out", tmp_path / "whole").returncode == 0
+    update = HmarlLearner.update
+
+    def fail_in_the_fourth(learner, number, threads):
+        if number == 3:
+            raise OSError(errno.EIO, "Input/output error")
+        return update(learner, number, threads)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("cage_audit.train.run._SAVE_SECONDS", seconds)
+        patch.setattr(HmarlLearner, "update", fail_in_the_fourth)
+        assert f"after update {saved}." in cli(*HMARL, "--updates", 4, "--out", run).stderr
+    assert cli(*HMARL, "--updates", 4, "--out", run).returncode == 0
+    assert (
+        weights_in(run)["state.safetensors"] == weights_in(tmp_path / "whole")["state.safetensors"]
+    )
+    assert log_of(run) == log_of(tmp_path / "whole")
+
+
 def test_a_non_finite_loss_leaves_the_last_state(cli, run, monkeypatch):
     targets = HmarlLearner._targets
     monkeypatch.setattr(HmarlLearner, "_targets", lambda *a: [t * np.nan for t in targets(*a)])

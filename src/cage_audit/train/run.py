@@ -25,6 +25,7 @@ from cage_audit.train.settings import TrainSettings
 from cage_audit.weights.checkpoint import Checkpoint
 from cage_audit.weights.finding import load_weights
 
+_SAVE_SECONDS = 60  # saved at every update, the state would write 100 GB in a run of KEEP
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # options of glibc's mallopt
 
 LEARNERS: dict[str, Callable[[TrainSettings], Learner]] = {
@@ -77,17 +78,20 @@ def train(
         del state, start
         log = folder.read_log(done)
         on_progress(done, log)
+        saved, save_by = done, 0.0  # the first update is saved, so that short jobs advance too
         try:
             while done < updates:
                 log.append(_update(learner, done, pool if threads > 1 else None))
-                about = _about(lineage, done + 1)
-                if (done + 1) % checkpoint_every == 0 or done + 1 == updates:
-                    _save_actors(learner, about, folder.checkpoint(done + 1))
-                folder.write_log(log)
-                if (done + 1) % checkpoint_every == 0:
-                    draw_curve(log, settings.defender, folder.curve)
-                Checkpoint(settings.defender, learner.state(), about).save(folder.state)
                 done += 1
+                about, is_kept = _about(lineage, done), done % checkpoint_every == 0
+                if is_kept or done == updates:
+                    _save_actors(learner, about, folder.checkpoint(done))
+                folder.write_log(log)
+                if is_kept:
+                    draw_curve(log, settings.defender, folder.curve)
+                if is_kept or done == updates or time.monotonic() >= save_by:
+                    Checkpoint(settings.defender, learner.state(), about).save(folder.state)
+                    saved, save_by = done, time.monotonic() + _SAVE_SECONDS
                 on_progress(done, log)
             if done == updates:
                 draw_curve(log, settings.defender, folder.curve)
@@ -95,12 +99,12 @@ def train(
         except NonFiniteLossError:
             raise InputError(
                 f"The loss is not finite in update {done + 1}. {out} keeps the state after update "
-                f"{done}. Start a run with a smaller --learning-rate-scale."
+                f"{saved}. Start a run with a smaller --learning-rate-scale."
             ) from None
         except OSError as error:
             raise InputError(
                 f"Could not write to {out}: {error.strerror or error}. It keeps the state after "
-                f"update {done}. Make room or fix the folder, then run the same command again."
+                f"update {saved}. Make room or fix the folder, then run the same command again."
             ) from None
     return done
 

@@ -4,7 +4,7 @@ jobs: 100
 default-resources:
   mem_mb: 1000
   runtime: 30
-# A training job that meets its time limit is submitted again, and resumes from its last update.
+# A training job that meets its time limit is submitted again, and resumes from its saved state.
 retries: 5
 rerun-incomplete: true
 keep-going: true
