@@ -14,11 +14,13 @@ import pytest
 
 from cage_audit.analysis.evidence import Evidence
 from cage_audit.analysis.identities import identities
+from cage_audit.analysis.statistics import Estimate
 from cage_audit.analysis.summary import arm_checksum, read_summary, summarise, write_summary
 from cage_audit.analysis.verdicts import Verdict
 from cage_audit.arm import Arm
 from cage_audit.errors import InputError
 from cage_audit.evaluate.play import evaluate
+from cage_audit.report import kept
 from cage_audit.report.build import Builder
 from cage_audit.report.findings import write_findings
 from cage_audit.report.ledger import entries
@@ -61,6 +63,11 @@ def builder(whole):
         yield Builder(STUDY, whole, whole)
 
 
+def outcomes(ledger):
+    ours = {name: entry.ours for name, entry in ledger.items()}
+    return [outcome(claim, ours) for claim in CLAIMS]
+
+
 def some(whole, folder, *names):
     (folder / "summaries").mkdir()
     for name in names:
@@ -74,7 +81,18 @@ def test_with_every_arm_every_value_is_computed_or_cited(builder):
         assert entry.verdict != Verdict.NOT_RUN, name
         if entry.rests_on in ("seeded play", "training"):
             assert entry.traces, name
-    assert "not run" not in {outcome(claim, builder.ledger) for claim in CLAIMS}
+    assert "not run" not in outcomes(builder.ledger)
+
+
+def test_a_training_claim_fails_if_the_runs_say_otherwise(builder):
+    """The invented F leads N at every update, and all its runs end above the release."""
+    assert outcomes(builder.ledger)[-2:] == ["did not hold"] * 2
+    published = {
+        name: Estimate(float(builder.ledger[name].published.value))
+        for claim in CLAIMS[-2:]
+        for name in claim.values
+    }
+    assert [outcome(claim, published) for claim in CLAIMS[-2:]] == ["held"] * 2
 
 
 @pytest.mark.parametrize(
@@ -161,7 +179,7 @@ def test_a_missing_arm_is_named(whole, tmp_path):
     entry = ledger["f-n-4101-u100-difference"]
     assert (entry.verdict, entry.ours) == (Verdict.NOT_RUN, None)
     assert "training run n-4101 at update 100" in entry.note
-    assert {outcome(claim, ledger) for claim in CLAIMS} == {"not run"}
+    assert set(outcomes(ledger)) == {"not run"}
 
 
 def test_the_summary_of_another_arm_is_refused(whole, tmp_path):
@@ -212,19 +230,33 @@ def test_kept_results_name_their_origin_and_cannot_pass_for_the_papers(played, t
     cli("timeline", "out/traces/f.parquet", "--out", "out/timeline.csv")
     result = cli("results", "kept", "--from", "out", "--configfile", "mine.yaml", "--commit", "abc")
     assert result.returncode == 0, result.stderr
-    kept = tmp_path / "kept"
-    origins = pd.read_csv(kept / "origins.csv", index_col="file")
-    files = {path.relative_to(kept).as_posix() for path in kept.rglob("*.*")}
+    folder = tmp_path / "kept"
+    origins = pd.read_csv(folder / "origins.csv", index_col="file")
+    files = {path.relative_to(folder).as_posix() for path in folder.rglob("*.*")}
     assert set(origins.index) == files - {"origins.csv"}
     assert origins.commit["summaries/f.csv"] == "abc" != origins.commit["ledger.csv"]
-    assert set(pd.read_csv(kept / "ledger.csv").query("rests_on == 'seeded play'").verdict) == {
+    assert set(pd.read_csv(folder / "ledger.csv").query("rests_on == 'seeded play'").verdict) == {
         "not run"
     }
-    assert all("2 episodes an arm" in path.read_text() for path in kept.glob("tables/*.[mt]*"))
-    page = (kept / "report.html").read_text(encoding="utf-8")
+    assert all("2 episodes an arm" in path.read_text() for path in folder.glob("tables/*.[mt]*"))
+    page = (folder / "report.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;&amp;_mine" in page
     assert "<b>dropped</b>" in page
     assert not re.search(r'(src|href)="(?!#|data:)', page)
+
+
+def test_only_a_finished_run_of_f_has_its_actors_kept(whole, tmp_path):
+    source = some(whole, tmp_path, "keep-stock")
+    for run, updates in {"f-4101": 400, "f-4104": 400, "n-4101": 400}.items():
+        folder = source / STUDY.run_folder(run).relative_to(STUDY.output)
+        folder.mkdir(parents=True)
+        (folder / "update-0400.safetensors").write_text(run)
+        (folder / "log.csv").write_text("core_seconds\n" + "9\n" * updates)
+    kept.copy_played(STUDY, source, tmp_path / "kept")
+    assert [file.read_text() for file in tmp_path.glob("kept/actors/*")] == ["f-4104"]
+    assert kept.training_so_far(STUDY, tmp_path / "kept") == (
+        "Training: 2 of 17 runs finished, 1,200 of 11,280 updates, 3.0 core-hours."
+    )
 
 
 def test_a_users_text_stays_text():

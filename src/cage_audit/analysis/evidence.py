@@ -91,7 +91,7 @@ class Evidence:
             raise NotRunError(f"{name} has not been played.{needs}")
         path = path if path.exists() else trace
         summary = summarise(Trace(path)) if path == trace else read_summary(path)
-        check_arm(summary, self.study.arm_named[name], path, name)
+        check_arm(summary, self.study.arm_named[name], path)
         return {column: values.to_numpy() for column, values in summary.items()}
 
 

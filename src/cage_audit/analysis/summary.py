@@ -35,11 +35,11 @@ def arm_checksum(arm: Mapping[str, Any]) -> int:
     return zlib.crc32(json.dumps([settings, files]).encode())
 
 
-def check_arm(summary: pd.DataFrame, arm: Arm, path: Path, name: str) -> None:
+def check_arm(summary: pd.DataFrame, arm: Arm, path: Path) -> None:
     expected = arm_checksum(arm.model_dump(mode="json"))
     if "arm_checksum" not in summary or (summary["arm_checksum"] != expected).any():
         raise InputError(
-            f"{path} was played with other settings than {name} has in the study's config. "
+            f"{path} was played with other settings than its arm has in the study's config. "
             "Play the arm again, or give the config that made it."
         )
 

@@ -82,14 +82,13 @@ def results(
     """Rebuild every table and figure, the ledger and the report from kept summaries."""
     from collections import Counter
 
-    from cage_audit.report import record
+    from cage_audit.report import kept, record
     from cage_audit.report.build import RESULTS, Builder
 
     study, now = _study(files, settings), record.this_commit()
     if source:
-        record.copy_played(study, source, folder)
-    played = [*sorted(folder.glob("summaries/*.csv")), *folder.glob("timeline.csv")]
-    played += [*folder.glob("standing/summaries/*/*.csv.gz"), *folder.glob("training/*.csv")]
+        kept.copy_played(study, source, folder)
+    played = kept.played_files(folder)
     if not played:
         raise InputError(f"{folder} holds no summaries. Copy a study's there with --from.")
     builder = Builder(study, folder, folder)
@@ -101,6 +100,7 @@ def results(
         print(f"Left out: {stray}.csv is named after no arm of {study.arms}.")
     verdicts = Counter(entry.verdict for entry in builder.ledger.values())
     print(", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()))
+    print(kept.training_so_far(study, folder))
     print(f"Report: {folder / 'report.html'}")
 
 

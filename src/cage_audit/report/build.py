@@ -9,6 +9,7 @@ from cage_audit.analysis.evidence import Evidence
 from cage_audit.analysis.identities import identities
 from cage_audit.analysis.timeline import read_timeline
 from cage_audit.files import write_atomically
+from cage_audit.report.fresh import fresh_tables
 from cage_audit.report.ledger import entries, sheets
 from cage_audit.report.page import StandingSection, render_page
 from cage_audit.report.scorecard.field import Field
@@ -26,9 +27,10 @@ from cage_audit.study.catalogue import (
     TEXTS,
     arms_read_by,
 )
+from cage_audit.study.fresh import Fresh
 from cage_audit.study.standing import Standing
 
-RESULTS = (*TABLES, *FIGURES, "standing", "ledger", "report")
+RESULTS = (*TABLES, *FIGURES, "standing", "fresh", "ledger", "report")
 _TABLES: dict[str, Callable[[Evidence], Table]] = {
     "table-reproduction": released.reproduction,
     "table-held-fired": released.held_fired,
@@ -53,12 +55,14 @@ class Builder:
     def build(self, name: str) -> list[Path]:
         """Write one result, and return its files."""
         if name in TABLES:
-            return write_table(self.table(name), self._study.caveat, self._out / "tables", name)
+            return self._write_tables("tables", {name: self.table(name)})
         if name in FIGURES:
             images, _ = self.figure(name, FIGURE_FORMATS)
             return self._write({f"figures/{name}{kind}": data for kind, data in images.items()})
         if name == "standing":
             return self._write_standing()
+        if name == "fresh":
+            return self._write_tables("fresh", self.fresh)
         if name == "ledger" or name in TEXTS:
             return self._write_ledger()
         if name == "report":
@@ -91,6 +95,10 @@ class Builder:
         return standing_field(Standing(self._study), self._source)
 
     @cached_property
+    def fresh(self) -> dict[str, Table]:
+        return fresh_tables(Fresh(self._study), self._source)
+
+    @cached_property
     def ledger(self) -> dict[str, entries.Entry]:
         return entries.ledger(self._evidence)
 
@@ -107,6 +115,10 @@ class Builder:
             write_atomically(self._out / name, content)
         return [self._out / name for name in files]
 
+    def _write_tables(self, folder: str, tables: dict[str, Table]) -> list[Path]:
+        caveat, out = self._study.caveat, self._out / folder
+        return [path for name in tables for path in write_table(tables[name], caveat, out, name)]
+
     def _write_ledger(self) -> list[Path]:
         caveat, rows = self._study.caveat, self.ledger.values()
         paths = self._write(
@@ -115,14 +127,11 @@ class Builder:
                 "identities.csv": as_csv(self.identities, caveat),
             }
         )
-        for name in TEXTS:
-            paths += write_table(sheets.text_table(name, rows), caveat, self._out / "tables", name)
-        return paths
+        texts = {name: sheets.text_table(name, rows) for name in TEXTS}
+        return paths + self._write_tables("tables", texts)
 
     def _write_standing(self) -> list[Path]:
-        paths = []
-        for name, table in standing_tables(self._field).items():
-            paths += write_table(table, self._study.caveat, self._out / "standing", name)
+        paths = self._write_tables("standing", standing_tables(self._field))
         for name in STANDING_FIGURES:
             images, _ = self.figure(name, FIGURE_FORMATS)
             paths += self._write({f"standing/{name}{kind}": data for kind, data in images.items()})
@@ -141,4 +150,5 @@ class Builder:
         tables = {name: self.table(name) for name in TABLES} | {"identities": self.identities}
         timeline = self._source / "timeline.csv"
         sent = read_timeline(timeline) if timeline.exists() else None
-        return render_page(self._study.caveat, self.ledger, figures, tables, sent, standing)
+        caveat = self._study.caveat
+        return render_page(caveat, self.ledger, figures, tables, sent, standing, self.fresh)

@@ -1,4 +1,4 @@
-"""The folder of kept results, and its list of the commit and config that made each file."""
+"""The list of the commit and config that made each kept file."""
 
 import csv
 import hashlib
@@ -7,14 +7,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from cage_audit import __version__
-from cage_audit.analysis.evidence import Evidence
-from cage_audit.analysis.summary import check_arm, read_summary
 from cage_audit.errors import InputError
 from cage_audit.files import project_file, write_atomically
 from cage_audit.report.tables.formats import csv_text
 from cage_audit.study import Study
 from cage_audit.study.rows import located
-from cage_audit.study.standing import Standing
 
 FORMAT_VERSION = 1
 _COLUMNS = ("file", "sha256", "commit", "config", "config_sha256", "version")
@@ -39,34 +36,11 @@ def this_commit() -> str:
 def _config_digest(study: Study) -> str:
     sheets = (
         located(path).read_bytes()
-        for path in (study.arms, study.runs, study.standing, study.prices)
+        for path in (study.arms, study.runs, study.standing, study.fresh, study.prices)
     )
     return hashlib.sha256(
         f"{study.episodes} {study.sampler}".encode() + b"".join(sheets)
     ).hexdigest()
-
-
-def copy_played(study: Study, source: Path, out: Path) -> list[Path]:
-    """Copy summaries, training logs and the timeline, once all are checked. Nothing is removed."""
-    evidence = Evidence(study, source)
-    names = [name for name in study.rows if (source / f"summaries/{name}.csv").exists()]
-    files = [f"summaries/{name}.csv" for name in names if evidence.summary(name)]
-    for trial, arm in Standing(study).arms.items():
-        if (path := source / f"standing/summaries/{trial}.csv.gz").exists():
-            check_arm(read_summary(path), arm, path, trial)
-            files.append(path.relative_to(source).as_posix())
-    if not files:
-        raise InputError(f"{source} holds no summary of this study. Play its arms first.")
-    if (source / "timeline.csv").exists():
-        files.append("timeline.csv")
-    copies = {out / file: source / file for file in files}
-    for run in study.run_named:
-        log = source / study.run_folder(run).relative_to(study.output) / "log.csv"
-        if log.exists():
-            copies[out / f"training/{run}.csv"] = log
-    for copy, original in copies.items():
-        write_atomically(copy, original.read_bytes())
-    return list(copies)
 
 
 def record_origins(

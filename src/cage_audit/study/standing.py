@@ -1,5 +1,7 @@
 """The standing comparison: each defender of a sheet, in every trial, on the same fresh seeds."""
 
+from pathlib import Path
+
 from cage_audit.arm import Arm
 from cage_audit.errors import InputError
 from cage_audit.files import project_file
@@ -29,6 +31,11 @@ class Standing:
         self.playable = {
             name: arm for name, arm in self.arms.items() if not study.goes_without(arm.release)
         }
+
+
+def summary_file(trial: str) -> Path:
+    """Within a study's folder. `trial` is DEFENDER/NAME."""
+    return Path(f"standing/summaries/{trial}.csv.gz")
 
 
 def _read_defenders(study: Study) -> dict[str, Arm]:

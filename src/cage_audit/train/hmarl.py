@@ -1,7 +1,7 @@
 """H-MARL Expert's recipe: ten PPO learners, each on the steps where it was in charge."""
 
-from dataclasses import dataclass
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np

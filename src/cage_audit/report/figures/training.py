@@ -64,8 +64,7 @@ def _finish(axes: Axes, evidence: Evidence, arms: list[Condition], xlabel: str) 
     if missing == len(arms):
         raise NotRunError("No checkpoint of these training runs has been scored.")
     if missing:
-        text = f"Not run: {missing} of {len(arms)} points"
-        axes.text(0.98, 0.03, text, ha="right", weight="bold", size=8, transform=axes.transAxes)
+        xlabel += f"\nNot run: {missing} of {len(arms)} points"
     with suppress(NotRunError):
         released = measure("mean-score", ask(evidence, Condition()).draws(3))
         axes.axhspan(released.low, released.high, color=_BAND, zorder=0)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from cage_audit.analysis.statistics import Estimate
-from cage_audit.report.ledger.entries import Entry
 from cage_audit.report.published import published_values
 from cage_audit.report.tables.table import NOT_RUN
 
@@ -30,16 +29,16 @@ def _both(suffix: str, label: str = "") -> dict[str, str]:
     return {f"keep-{suffix}": f"KEEP{label}", f"hmarl-{suffix}": f"H-MARL{label}"}
 
 
-CLAIMS = (
-    Claim(
-        "The published scores of KEEP and H-MARL can be reproduced.",
-        "Each interval covers the score that its defender's authors published.",
-        _both("reproduction-mean-score"),
-        lambda keep, hmarl: (
-            _covers(keep, "keep-leaderboard-mean-score")
-            and _covers(hmarl, "hmarl-singh-mean-score")
-        ),
+REPRODUCTION = Claim(
+    "The published scores of KEEP and H-MARL can be reproduced.",
+    "Each interval covers the score that its defender's authors published.",
+    _both("reproduction-mean-score"),
+    lambda keep, hmarl: (
+        _covers(keep, "keep-leaderboard-mean-score") and _covers(hmarl, "hmarl-singh-mean-score")
     ),
+)
+EVALUATION_CLAIMS = (
+    REPRODUCTION,
     Claim(
         "A supervisor scores better if it holds its Restore until the agent is free.",
         "Held minus fired has an interval above zero.",
@@ -86,6 +85,8 @@ CLAIMS = (
         _both("stock-tied-mean-score", ", stock") | _both("wrecker-tied-mean-score", ", Wrecker"),
         lambda *means: all(means[i + 2].value < 5 * means[i].value for i in (0, 1)),
     ),
+)
+TRAINING_CLAIMS = (
     Claim(
         "The seed of a continuation moves its score by more than the draw does.",
         "Under Q32, the permutation test gives p below 0.05.",
@@ -93,22 +94,26 @@ CLAIMS = (
         lambda p: p.value < 0.05,
     ),
     Claim(
-        "Training with the busy check starts behind training without it, and then leads.",
-        "The mean of F minus N is below zero at update 100, and above it at 200, 300 and 400.",
-        {f"f-n-all-u{update}-difference": f"Update {update}" for update in (100, 200, 300, 400)},
-        lambda first, *later: first.value < 0 < min(each.value for each in later),
+        "Training without the busy check leads at 100 updates and trails from 200 on, in all "
+        "four paired seeds.",
+        "F is ahead of N in no run at update 100, and in all four at 200, 300 and 400.",
+        {f"f-n-all-u{n}-runs-f-leads": f"Runs where F leads at {n}" for n in (100, 200, 300, 400)},
+        lambda *leads: [each.value for each in leads] == [0, 4, 4, 4],
     ),
     Claim(
-        "Retraining can reach the released score, but not from every seed.",
-        "At update 2000, at least one run's interval meets the released one and one lies below it.",
-        {"f-all-u2000-runs-within": "Runs that meet it", "f-all-u2000-runs-below": "Runs below it"},
-        lambda within, below: within.value > 0 and below.value > 0,
+        "At 2000 updates, one seed reaches the released score and two fall short.",
+        "One run's interval meets the released one, and two lie below it.",
+        {"f-all-u2000-runs-within": "Runs that meet it", "f-all-u2000-runs-below": "Runs below it"}
+        | {f"f-{run}-u2000-shortfall": f"Shortfall of {run}" for run in (4101, 4102, 4103)},
+        lambda within, below, *_: (within.value, below.value) == (1, 2),
     ),
 )
+CLAIMS = (*EVALUATION_CLAIMS, *TRAINING_CLAIMS)
 
 
-def outcome(claim: Claim, ledger: Mapping[str, Entry]) -> str:
-    estimates = [ledger[name].ours for name in claim.values]
+def outcome(claim: Claim, ours: Mapping[str, object]) -> str:
+    """`ours` holds our estimate of each value that has one."""
+    estimates = [ours.get(name) for name in claim.values]
     if None in estimates:
         return NOT_RUN
     return HELD if claim.holds(*estimates) else FAILED

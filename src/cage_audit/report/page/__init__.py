@@ -72,12 +72,14 @@ def render_page(
     tables: Mapping[str, Table],
     sent: pd.DataFrame | None,
     standing: StandingSection,
+    fresh: Mapping[str, Table],
 ) -> str:
     """`figures` holds each one's PNG and caption, and `sent` is a timeline."""
+    ours = {name: entry.ours for name, entry in ledger.items()}
     return _render(
         "page.html",
         caveat=caveat,
-        claims=[(claim, outcome(claim, ledger)) for claim in CLAIMS],
+        claims=[(claim, outcome(claim, ours)) for claim in CLAIMS],
         tally=sheets.tally(ledger.values()),
         verdicts=list(Verdict),
         ledger=ledger,
@@ -85,6 +87,7 @@ def render_page(
         tables=tables,
         timeline=_timeline(sent),
         standing=standing,
+        fresh=fresh,
     )
 
 

@@ -10,7 +10,7 @@ from cage_audit.report.scorecard import costs, effects, ranks
 from cage_audit.report.scorecard.field import Field
 from cage_audit.report.tables.table import Table
 from cage_audit.report.titles import title_of
-from cage_audit.study.standing import Standing
+from cage_audit.study.standing import Standing, summary_file
 from cage_audit.trials import STOCK
 
 _TABLES = {
@@ -30,9 +30,9 @@ _TABLES = {
 def _contender(standing: Standing, folder: Path, name: str, arm: Arm) -> Contender:
     summaries = {}
     for trial in standing.trials:
-        if (path := folder / f"standing/summaries/{name}/{trial}.csv.gz").exists():
+        if (path := folder / summary_file(f"{name}/{trial}")).exists():
             summaries[trial] = read_summary(path)
-            check_arm(summaries[trial], standing.arms[f"{name}/{trial}"], path, name)
+            check_arm(summaries[trial], standing.arms[f"{name}/{trial}"], path)
     privileges = ", ".join(built_in_reads(arm.model_dump(), arm.busy_check)) or "none"
     return Contender(title_of(name), privileges, summaries)
 
