@@ -6,6 +6,8 @@ ARGS ?=
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 SNAKEMAKE := $(BIN)/snakemake --cores $(CORES) --rerun-incomplete --show-failed-logs
+# Snakemake keeps only the last --config, so one in ARGS must repeat these.
+UNTRAINED := --config train=false standing_seeds=0 fresh_seeds=0
 
 .PHONY: help audit tables smoke untrained standing fresh all results archive test lint
 
@@ -25,7 +27,7 @@ smoke: $(INSTALLED) ## Run every rule on a tiny study, into output/smoke (minute
 	$(SNAKEMAKE) all --configfile config/smoke.yaml --report output/smoke/snakemake.html --quiet
 
 untrained: $(INSTALLED) ## Reproduce all of the paper that needs no training, into output/paper (a quarter of an hour)
-	$(SNAKEMAKE) all --config train=false standing_seeds=0 fresh_seeds=0 $(ARGS)
+	$(SNAKEMAKE) all $(UNTRAINED) $(patsubst --config,$(UNTRAINED),$(ARGS))
 
 standing: $(INSTALLED) ## Rank every defender on 1,000 seeds, into output/paper/standing (an hour of CPU)
 	$(SNAKEMAKE) standing $(ARGS)

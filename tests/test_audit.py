@@ -141,13 +141,19 @@ def test_one_that_needs_cyborg_is_told_so_and_moves_to_the_checkout(cli, submiss
         (("--python", "no-such-python"), "is not a program"),
         (("--backend", "cyborg"), "needs --cyborg"),
         (("--prices", "none.yaml"), "does not exist"),
-        (("--out", ROOT / "docs"), "no audit's"),
     ],
 )
 def test_bad_options_stop_it_before_it_writes(cli, submission, tmp_path, options, said):
     done = cli("audit", submission(), "--out", tmp_path / "out", *options)
     assert (done.returncode, said in done.stderr) == (1, True), done.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_of_other_files_is_left_alone(cli, submission, tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/notes.txt").touch()
+    assert "no audit's" in cli("audit", submission(), "--out", tmp_path / "mine").stderr
+    assert [file.name for file in (tmp_path / "mine").iterdir()] == ["notes.txt"]
 
 
 def zipped(path, members):

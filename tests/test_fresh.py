@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cage_audit.analysis.summary import arm_checksum, write_summary
+from cage_audit.analysis.checksums import arm_checksum
+from cage_audit.analysis.summary import write_summary
 from cage_audit.errors import InputError
 from cage_audit.report import fresh as report
 from cage_audit.report.build import Builder
 from cage_audit.study import Study
-from cage_audit.study.fresh import Fresh, summary_file
+from cage_audit.study.fresh import Fresh
 from cage_audit.study.standing import Standing
 
 STUDY = Study.load([], {"fresh_seeds": 400})
@@ -25,7 +26,9 @@ def write_arms(folder, keys):
         score = -200 + gain + stream.permutation(np.tile([10, -10], 200))
         checksum = arm_checksum(arm.model_dump(mode="json"))
         own = {"score": score, "arm_checksum": checksum}
-        write_summary(pd.DataFrame(dict.fromkeys(COUNTS, 5) | own), folder / summary_file(*key))
+        write_summary(
+            pd.DataFrame(dict.fromkeys(COUNTS, 5) | own), folder / Fresh.summary_file(*key)
+        )
 
 
 @pytest.fixture

@@ -2,7 +2,8 @@
 
 from conftest import DATA
 
-from cage_audit.analysis.summary import check_arm, read_summary, summarise
+from cage_audit.analysis.checksums import check_arm
+from cage_audit.analysis.summary import read_summary, summarise
 from cage_audit.arm import Arm
 from cage_audit.evaluate.play import evaluate
 from cage_audit.report.card import read_card
@@ -23,7 +24,7 @@ def test_a_trace_gives_all_that_a_new_one_does(tmp_path):
 
 def test_a_summary_is_still_its_arms():
     old = read_summary(OLD / "summary.csv")
-    check_arm(old, ARM, OLD, "the arm")
+    check_arm(old, ARM, OLD)
     assert old.equals(summarise(Trace(OLD / "trace.parquet"))[old.columns])
 
 

@@ -121,7 +121,7 @@ def test_warm_start_begins_from_the_given_weights(tmp_path):
         Hmarl(actors)
 
 
-def test_every_switch_has_one_patch_that_changes_it():
+def test_every_switch_has_a_patch_that_changes_it():
     changed = {key for patch in all_patches().values() for key in patch.sets}
     assert changed == set(vars(Behaviour()))
     for name, patch in all_patches().items():

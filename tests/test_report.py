@@ -12,25 +12,29 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cage_audit.analysis.checksums import arm_checksum, check_arm, checksums
 from cage_audit.analysis.evidence import Evidence
 from cage_audit.analysis.identities import identities
 from cage_audit.analysis.statistics import Estimate
-from cage_audit.analysis.summary import arm_checksum, read_summary, summarise, write_summary
+from cage_audit.analysis.summary import read_summary, summarise, write_summary
 from cage_audit.analysis.verdicts import Verdict
 from cage_audit.arm import Arm
 from cage_audit.errors import InputError
 from cage_audit.evaluate.play import evaluate
+from cage_audit.files import project_file
 from cage_audit.report import kept
 from cage_audit.report.build import Builder
 from cage_audit.report.findings import write_findings
-from cage_audit.report.ledger import entries
+from cage_audit.report.ledger import entries, error
 from cage_audit.report.ledger.claims import CLAIMS, outcome
+from cage_audit.report.published import published_values
 from cage_audit.report.tables.formats import as_csv, as_latex, as_markdown
 from cage_audit.report.tables.table import Number, Table
 from cage_audit.study import Study
 from cage_audit.study.catalogue import FIGURES, TABLES
 from cage_audit.study.conditions import condition_of
 from cage_audit.traces.reader import Trace
+from cage_audit.weights.checkpoint import Checkpoint, read_checkpoint
 
 STUDY = Study.load()
 WAVE = np.tile([10, -10], 50)
@@ -59,7 +63,7 @@ def whole(tmp_path_factory):
 @pytest.fixture(scope="module")
 def builder(whole):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(entries, "_RESAMPLES", 3)
+        patch.setattr(error, "_RESAMPLES", 3)
         yield Builder(STUDY, whole, whole)
 
 
@@ -138,6 +142,20 @@ def test_a_trained_value_is_allowed_the_spread_of_the_papers_runs(builder):
     assert builder.ledger["keep-stock-tied-mean-score"].verdict == Verdict.DIFFERENT
 
 
+@pytest.mark.parametrize(
+    ("name", "like"),
+    [
+        ("s-4101-u1600-mean-score", "f-4101-u1600-mean-score"),
+        ("r-4102-u400-minus-released", "f-4101-u2000-mean-score"),
+        ("f-4103-u2000-lead", "f-4103-u2000-shortfall"),
+    ],
+)
+def test_a_value_with_too_few_runs_borrows_the_spread_of_f(builder, whole, monkeypatch, name, like):
+    monkeypatch.setattr(error, "_RESAMPLES", 200)
+    borrowed = entries._entry(published_values()[name], Evidence(STUDY, whole)).allowed
+    assert borrowed == pytest.approx(builder.ledger[like].allowed, rel=0.15)
+
+
 @pytest.mark.parametrize("name", TABLES)
 def test_a_table_is_given_every_arm_that_it_reads(builder, name):
     table = builder.table(name)
@@ -187,6 +205,38 @@ def test_the_summary_of_another_arm_is_refused(whole, tmp_path):
     (source / "summaries/keep-stock-9000.csv").rename(source / "summaries/keep-stock.csv")
     with pytest.raises(InputError, match=r"keep-stock\.csv was played with other settings"):
         Builder(STUDY, source, source).build("table-arms")
+
+
+def test_a_summary_is_refused_once_a_file_behind_it_has_changed(tmp_path):
+    weights, adversary, prices = (tmp_path / name for name in ("w.safetensors", "a.yaml", "p.yaml"))
+    actors = read_checkpoint(project_file("checkpoints/hmarl.safetensors"))
+    actors.save(weights)
+    adversary.write_text("version: 1\nbase: wrecker\n")
+    prices.write_text(project_file("config/prices.yaml").read_text())
+    files = {"weights": weights, "adversary": str(adversary), "prices": prices}
+    arm = Arm(defender="hmarl", episodes=1, cap=50, **files)
+    evaluate(arm, tmp_path / "t.parquet")
+    summary = summarise(Trace(tmp_path / "t.parquet"))
+    check_arm(summary, arm, tmp_path)
+
+    prices.write_text(re.sub(r"restore: \d+", "restore: 9", prices.read_text()))
+    with pytest.raises(InputError, match="other prices"):
+        check_arm(summary, arm, tmp_path)
+    Checkpoint("hmarl", {name: -tensor for name, tensor in actors.tensors.items()}).save(weights)
+    with pytest.raises(InputError, match="other weights"):
+        check_arm(summary, arm, tmp_path)
+    adversary.write_text("version: 1\nbase: q04\n")
+    with pytest.raises(InputError, match="other adversary"):
+        check_arm(summary, arm, tmp_path)
+
+
+@pytest.mark.parametrize("other", ["f-4101-u200", "f-4102-u100", "r-4101-u100"])
+def test_one_checkpoints_summary_cannot_pass_for_anothers(tmp_path, other):
+    arm = STUDY.arm_named["f-4101-u100"]
+    summary = pd.DataFrame([checksums({"arm": arm.model_dump(mode="json")})])
+    check_arm(summary, arm, tmp_path)
+    with pytest.raises(InputError, match="other weights"):
+        check_arm(summary, STUDY.arm_named[other], tmp_path)
 
 
 @pytest.fixture
@@ -257,6 +307,9 @@ def test_only_a_finished_run_of_f_has_its_actors_kept(whole, tmp_path):
     assert kept.training_so_far(STUDY, tmp_path / "kept") == (
         "Training: 2 of 17 runs finished, 1,200 of 11,280 updates, 3.0 core-hours."
     )
+    (folder / "log.csv").write_text("core_seconds\n9\n")
+    kept.copy_played(STUDY, source, tmp_path / "kept")
+    assert "1,200 of" in kept.training_so_far(STUDY, tmp_path / "kept")
 
 
 def test_a_users_text_stays_text():

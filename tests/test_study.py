@@ -136,6 +136,11 @@ def test_other_settings_get_another_folder_and_more_updates_do_not(study):
     assert study().arm_named["trained"].weights == folder / "update-0200.safetensors"
 
 
+def test_a_runs_folder_keeps_its_name_from_release_to_release():
+    """It hashes `Behaviour` as printed. If that changes, every stored run would begin again."""
+    assert Study.load().run_folder("f-4101").name == "7ecfc1e0"
+
+
 def test_an_arm_with_other_training_is_not_taken_for_the_papers(study):
     assert condition_of(study(), "trained") == Condition(recipe="F", run=1, update=200)
     patched = study(runs=RUNS.replace("200,", "200,distinct-envs"))

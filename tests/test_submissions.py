@@ -12,11 +12,22 @@ from conftest import DATA, OTHER_PYTHON, ROOT
 import cage_audit
 from cage_audit.arm import SubmissionArm
 from cage_audit.audit.process import Guest, Launch, NeedsCyborgError, SubmissionError
+from cage_audit.audit.referee import RESET_EARLY, RESET_MIDWAY
 from cage_audit.audit.source import opened
 from cage_audit.engine.actions import SLEEP, Fate
 from cage_audit.traces.schema import Origin
 
 EXAMPLE = ROOT / "examples/restore_on_alert.py"
+
+
+RESETS_AT_STEP_9 = """
+def step(wrapper, actions, taken=[]):
+    taken.append(actions)
+    if len(taken) == 9:
+        wrapper.reset()
+    return BlueFlatWrapper.step(wrapper, actions)
+Wrapper.step = step
+"""
 
 
 @pytest.fixture
@@ -172,6 +183,25 @@ def test_the_challenges_protocol_leaves_a_submissions_own_seed(play, submission)
     (batch,) = play(path, protocol="as-published", draw=0)
     stream = random.Random(42)
     assert batch.steps.choice[0, 0].tolist() == [stream.randrange(82) for _ in range(5)]
+
+
+@pytest.mark.parametrize(
+    ("line", "noted"),
+    [
+        ("", []),
+        (
+            "Wrapper.reset = lambda w: BlueFlatWrapper.reset(w) and BlueFlatWrapper.reset(w)",
+            [RESET_EARLY],
+        ),
+        (RESETS_AT_STEP_9, [RESET_MIDWAY]),
+    ],
+)
+def test_another_reset_is_noted(play, submission, line, noted):
+    path = submission()
+    with (path / "submission.py").open("a") as file:
+        file.write(line)
+    (batch,) = play(path)
+    assert batch.episodes[0].conduct["notes"] == noted
 
 
 def test_choosing_a_seed_is_noticed(play, submission):

@@ -79,7 +79,8 @@ def test_a_run_killed_in_a_write_resumes_to_the_same_bits(cli, tmp_path):
     died = subprocess.run([sys.executable, "-c", KILLED, *map(str, options), killed])
     assert died.returncode == -signal.SIGKILL
     assert read_checkpoint(killed / "state.safetensors").about["update"] == 1
-    assert not (killed / "actors.safetensors").exists()
+    refusal = cli("evaluate", "--defender", "keep", "--weights", killed).stderr
+    assert "has not finished" in refusal and "update-0002.safetensors" in refusal
 
     assert cli(*options, killed).returncode == 0
     assert weights_in(killed) == weights_in(whole)

@@ -57,6 +57,15 @@ def test_the_first_differing_step_and_field_are_named(cli, tmp_path, field, valu
     assert "1 of 2 recordings" in result.stdout
 
 
+def test_a_recording_may_leave_out_log_probabilities(cli, recordings, released, tmp_path):
+    def change(recording):
+        for episode in recording["episodes"]:
+            del episode["log_prob"]
+
+    source = min(recordings.glob("hmarl-*.json.gz"))
+    assert cli("verify", altered(source, tmp_path, change)).returncode == 0
+
+
 def test_another_seed_differs_before_the_first_step(cli, tmp_path):
     path = altered(SAMPLE, tmp_path, lambda recording: recording.update(seed=51))
     assert "episode 0, field " in cli("verify", path).stdout

@@ -49,9 +49,14 @@ class Arm(BaseModel):
         return behaviour_with(self.patches, self.defender, "evaluate")
 
     @property
+    def is_serial(self) -> bool:
+        """Whether one simulator and one sampler run on through all episodes, as published."""
+        return self.protocol == "as-published"
+
+    @property
     def seeds(self) -> range:
         """The simulators' seeds."""
-        simulators = self.episodes if self.protocol == "per-episode" else 1
+        simulators = 1 if self.is_serial else self.episodes
         return range(self.first_seed, self.first_seed + simulators)
 
     @property
@@ -68,14 +73,14 @@ class Arm(BaseModel):
     def is_unseeded(self) -> bool:
         """Whether two runs give different scores, as those of the released evaluators do."""
         fixed = self.behaviour.seeded_sampler or self.behaviour.greedy or self.draw is not None
-        return self.protocol == "as-published" and not fixed
+        return self.is_serial and not fixed
 
     def load_prices(self) -> Prices | None:
         """Prices decide play only under a cap."""
         return None if self.cap is None else load_prices(self.prices)
 
     def seed_of(self, episode: int) -> int:
-        return self.first_seed + episode * (self.protocol == "per-episode")
+        return self.first_seed if self.is_serial else self.first_seed + episode
 
     def policy_seed(self, seed: int) -> int:
         return seed + (self.draw or 0)
@@ -98,7 +103,7 @@ class Arm(BaseModel):
         learned = self.defender in LEARNED_DEFENDERS
         if self.weights is not None and not learned:
             raise ValueError(f"The defender {self.defender} has no weights. Leave them out.")
-        if self.protocol == "as-published" and self.defender not in _WITH_EVALUATOR:
+        if self.is_serial and self.defender not in _WITH_EVALUATOR:
             raise ValueError(
                 f"Only keep and hmarl were published with an evaluator. Play {self.defender} "
                 "with the per-episode protocol."

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from cage_audit.errors import InputError
+
 _PACKAGE = Path(__file__).parent
 
 
@@ -34,6 +36,20 @@ def atomic(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: str | bytes) -> None:
     with atomic(path) as partial:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def locked(folder: Path, refusal: str) -> Iterator[None]:
+    """Be the folder's only writer. The system releases the lock when a process dies."""
+    from filelock import FileLock, Timeout  # the engine alone installs without it
+
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(refusal) from None
+    with lock:
+        yield
 
 
 def remove_partial_files(folder: Path) -> None:

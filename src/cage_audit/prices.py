@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt,
 from cage_audit.engine.actions import VERBS, Verb
 from cage_audit.errors import InputError
 from cage_audit.files import project_file
-from cage_audit.sheets import at, plain_key, read_settings, unknown
+from cage_audit.sheets import at, checked_alone, plain_key, read_settings, unknown
 
 FORMAT_VERSION = 1
 # Sleep and Monitor do nothing, and are free.
@@ -87,12 +87,7 @@ def load_prices(path: Path | None = None) -> Prices:
     values = {}
     for key, (line, value) in read_settings(path).items():
         with at(f"{path}, line {line}"):
-            if key not in Prices.model_fields:
-                raise unknown("key", key, Prices.model_fields)
-            if value is not None:  # checked alone, so that a fault is found at its own line
-                Prices.__pydantic_validator__.validate_assignment(
-                    Prices.model_construct(), key, value
-                )
-                values[key] = value
+            if value is not None or key not in Prices.model_fields:
+                values[key] = checked_alone(Prices, key, value)
     with at(str(path)):
         return Prices.model_validate(values)

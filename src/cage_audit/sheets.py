@@ -9,10 +9,10 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from cage_audit.errors import InputError, explain
 
@@ -46,6 +46,14 @@ def at(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {explain(error)}") from None
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+def checked_alone(model: type[BaseModel], key: str, value: object) -> Any:
+    """One setting as `model` reads it, so that a fault can be named at its own line."""
+    if key not in model.model_fields:
+        raise unknown("key", key, model.model_fields)
+    checked = model.__pydantic_validator__.validate_assignment(model.model_construct(), key, value)
+    return getattr(checked, key)
 
 
 def _text(path: Path) -> str:

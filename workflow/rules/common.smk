@@ -8,7 +8,7 @@ from cage_audit.fields import adversary_file
 from cage_audit.files import project_file
 from cage_audit.study import Study, catalogue, costs
 from cage_audit.study.catalogue import FIGURE_FORMATS, FIGURES, TABLE_FORMATS, TABLES, TEXTS
-from cage_audit.study.fresh import SAMPLERS, Fresh, summary_file
+from cage_audit.study.fresh import SAMPLERS, Fresh
 from cage_audit.study.rows import NAME
 from cage_audit.study.standing import Standing
 
@@ -111,11 +111,11 @@ def arm_inputs(wildcards):
 
 
 def standing_summaries(wildcards):
-    return [OUT / f"standing/summaries/{trial}.csv.gz" for trial in standing.playable]
+    return [OUT / standing.summary_file(trial) for trial in standing.playable]
 
 
 def fresh_summaries(wildcards):
-    return [OUT / summary_file(*key) for key in fresh.playable]
+    return [OUT / fresh.summary_file(*key) for key in fresh.playable]
 
 
 def arm_options(wildcards):
@@ -127,7 +127,7 @@ def arm_minutes(wildcards):
 
 
 def summaries(arms):
-    return [OUT / f"summaries/{arm}.csv" for arm in arms]
+    return [OUT / study.summary_file(arm) for arm in arms]
 
 
 def every_summary(wildcards):

@@ -37,7 +37,7 @@ def image_if_wanted(wildcards):
 
 def send_jobs_to_image():
     """Each rule is one cage-audit command, so a shell function of that name redirects them all."""
-    folders = {OUT, *(sheet.parent for sheet in (study.arms, study.runs) if sheet.exists())}
+    folders = {OUT, *(file.parent for file in study.files if file.exists())}
     mounts = [f"--mount={folder}" for folder in folders]
     inside = shlex.join(["image", "exec", f"--record={IMAGE}", *mounts, "--"])
     function = (

@@ -1,14 +1,15 @@
 """The summaries of a study's arms, found by what each arm is."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.analysis.summary import check_arm, read_summary, summarise
+from cage_audit.analysis.checksums import check_arm
+from cage_audit.analysis.summary import read_summary, summarise
 from cage_audit.study import Study
 from cage_audit.study.conditions import Condition, condition_of
 from cage_audit.traces.reader import Trace
@@ -30,7 +31,8 @@ class Evidence:
         self._names = {condition: name for name, condition in reversed(self.conditions.items())}
         self._summaries: dict[str, Summary] = {}
         self._episodes: NDArray[np.int64] | None = None
-        self._runs: dict[int, int] = {}
+        self._runs: Mapping[int, int] = {}
+        self._shifts: Mapping[Condition, float] = {}
 
     def only(self, names: Iterable[str]) -> Self:
         view = copy.copy(self)
@@ -43,10 +45,19 @@ class Evidence:
         view._episodes, view.used = np.arange(episodes), {}
         return view
 
-    def resampled(self, episodes: NDArray[np.int64], runs: dict[int, int]) -> Self:
-        """With these episodes of every arm, and each run in `runs` standing for another."""
+    def resampled(
+        self,
+        episodes: NDArray[np.int64],
+        runs: Mapping[int, int] = {},
+        shifts: Mapping[Condition, float] = {},
+    ) -> Self:
+        """With these episodes of every arm, and each run in `runs` standing for another.
+
+        An arm in `shifts` scores that much more, on every draw.
+        """
         view = copy.copy(self)
-        view._episodes, view._runs, view.used, view.is_resample = episodes, runs, {}, True
+        view._episodes, view._runs, view._shifts = episodes, runs, shifts
+        view.used, view.is_resample = {}, True
         return view
 
     def __contains__(self, condition: Condition) -> bool:
@@ -58,7 +69,7 @@ class Evidence:
 
     def column(self, condition: Condition, column: str) -> NDArray[np.int64]:
         """[episode]"""
-        if condition.run in self._runs:
+        if condition.run is not None and condition.run in self._runs:
             condition = condition.but(run=self._runs[condition.run])
         if condition not in self._names:
             raise NotRunError(f"The study has no arm of {_described(condition)}.")
@@ -66,6 +77,8 @@ class Evidence:
         if column not in self.summary(name):
             raise NotRunError(f"The summary of {name} has no {column}. Summarise its trace again.")
         values = self.summary(name)[column]
+        if self._shifts and column == "score":
+            values = values + round(self._shifts.get(condition.but(draw=None), 0))
         self.used[name] = None
         if self._episodes is None:
             return values

@@ -21,17 +21,11 @@ def ranks(scores: NDArray) -> list[Estimate]:
     return [Estimate(*row) for row in zip(_places(scores.sum(axis=0)), *ends, strict=True)]
 
 
-def _lead(differences: NDArray) -> int:
-    """1 or -1 where the paired interval leaves out zero, or else 0."""
-    _, low, high = t_interval(differences)
-    return int(low > 0) - int(high < 0)
-
-
 def reversals(before: NDArray, after: NDArray) -> list[tuple[int, int]]:
     """The pairs whose order is settled both times, and differs. The new leader comes first."""
     found = []
     for one, other in combinations(range(before.shape[1]), 2):
-        was, now = (_lead(scores[:, one] - scores[:, other]) for scores in (before, after))
+        was, now = (t_interval(each[:, one] - each[:, other]).sign for each in (before, after))
         if was * now < 0:
             found.append((one, other) if now > 0 else (other, one))
     return found

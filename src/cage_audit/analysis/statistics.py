@@ -15,6 +15,11 @@ class Estimate(NamedTuple):
     low: float = np.nan
     high: float = np.nan
 
+    @property
+    def sign(self) -> int:
+        """1 or -1 where the interval leaves out zero, or else 0."""
+        return int(self.low > 0) - int(self.high < 0)
+
 
 def t_interval(values: ArrayLike) -> Estimate:
     """The mean of `values` [n], with Student's interval."""

@@ -27,7 +27,11 @@ def _jobs(stores: dict[str, Store], workers: int) -> Iterable[_Job]:
         size = min(_MOST_IN_A_JOB, -(-store.arm.episodes // workers))
         runs: list[list[int]] = []
         for number in store.missing():
-            if runs and runs[-1][-1] == number - 1 and (len(runs[-1]) < size or store.is_serial):
+            if (
+                runs
+                and runs[-1][-1] == number - 1
+                and (len(runs[-1]) < size or store.arm.is_serial)
+            ):
                 runs[-1].append(number)
             else:
                 runs.append([number])
@@ -82,7 +86,7 @@ class Pool:
                 with self._lock:
                     self.done += 1
                     self._on_progress(self.done, job.trial)
-                if time.monotonic() - saved_at > _SAVE_SECONDS and not job.store.is_serial:
+                if time.monotonic() - saved_at > _SAVE_SECONDS and not job.store.arm.is_serial:
                     job.store.save(first, finished)
                     first, finished, saved_at = first + len(finished), [], time.monotonic()
         except SubmissionError as error:

@@ -113,7 +113,7 @@ class Guest:
             error = SubmissionError(refusal.agent, str(refusal))
         except SubmissionError as fault:
             error = fault
-        episode = f" (its episode {number})" * (arm.protocol == "as-published")
+        episode = f" (its episode {number})" * arm.is_serial
         error.when = f"on seed {arm.seed_of(number)}{episode} at step {self._now()[1]}"
         raise error
 

@@ -12,6 +12,7 @@ from cage_audit.backend.checkout import Ask
 from cage_audit.backend.mirror import Mirror, action_named
 from cage_audit.defenders.base import Decision
 from cage_audit.engine.actions import TARGETS, Verb
+from cage_audit.engine.blue import RESTORE_CHARGE
 from cage_audit.engine.layout import BLUE_AGENTS
 from cage_audit.engine.mission import PENALTY
 from cage_audit.engine.simulator import EPISODE_STEPS, Simulator
@@ -22,6 +23,8 @@ from cage_audit.guest.relay import BadAnswerError
 from cage_audit.traces.schema import Batch
 
 STEPS = EPISODE_STEPS - 1  # CybORG signals the end one step early
+RESET_EARLY = "It reset the simulator more than once, so it did not play the seed's network."
+RESET_MIDWAY = "It reset the simulator during an episode. The steps before that are not scored."
 
 
 class _Rescored(Mirror):
@@ -30,7 +33,7 @@ class _Rescored(Mirror):
     def step(self, actions: NDArray[np.int16], messages: NDArray[np.uint8]) -> None:
         super().step(actions, messages)
         world = self.worlds[0]
-        world["charge"] = np.count_nonzero(actions // TARGETS == Verb.RESTORE)
+        world["charge"] = RESTORE_CHARGE * np.count_nonzero(actions // TARGETS == Verb.RESTORE)
         world["reward"] = -world["charge"] - (world["harms"] * PENALTY[world["phase"]]).sum()
 
 
@@ -42,7 +45,8 @@ def warm_up() -> None:
     """Load or compile the kernels now, so that no step is timed out for it."""
     simulator = Simulator([0])
     simulator.reset()
-    Match(SubmissionArm(cap=0), None, simulator, STEPS, STEPS).step(_no_decision())
+    arm = SubmissionArm(cap=0)
+    Match(arm, arm.load_prices(), simulator, STEPS, STEPS).step(_no_decision())
     simulator.observations()
 
 
@@ -64,10 +68,12 @@ class Referee:
         self._seed, self._step = arm.seed_of(number), 0
         self._played: Batch | None = None
         self._spend: Counter[str] = Counter()
-        if number == 0 or arm.protocol == "per-episode":
+        self._resets: list[int] = []  # the step at which each came
+        if number == 0 or not arm.is_serial:
             self._begin()
         conduct = self._ask("play")
         conduct["spend"] = dict(self._spend)
+        conduct["notes"] += sorted({RESET_MIDWAY if at else RESET_EARLY for at in self._resets[1:]})
         assert self._played
         return Batch([self._played.episodes[0]._replace(conduct=conduct)], self._played.steps)
 
@@ -83,7 +89,7 @@ class Referee:
             )
         self._reward = self._simulator.worlds["reward"]
         self._match: Match | None = None
-        seed, is_serial = self._arm.policy_seed(self._seed), self._arm.protocol == "as-published"
+        seed, is_serial = self._arm.policy_seed(self._seed), self._arm.is_serial
         self._ask("begin", policy_seed=seed, view=view, blind=self._arm.blind, is_serial=is_serial)
 
     def on_reset(self, seed: int | None) -> dict[str, Any] | None:
@@ -91,8 +97,10 @@ class Referee:
             self._simulator.reset(None if seed is None else [seed])
         except ValueError as error:
             raise BadAnswerError(WRAPPER, f"reset the simulator. {error}") from None
+        if not self._played:
+            self._resets.append(self._step)
         # The challenge's evaluator leaves its loop before it adds the last reward.
-        scored = STEPS - (self._arm.protocol == "as-published")
+        scored = STEPS - self._arm.is_serial
         self._match, self._step = Match(self._arm, self._prices, self._simulator, STEPS, scored), 0
         return None if self._on_cyborg else views.network_view(self._simulator)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from cage_audit import __version__
 from cage_audit.arm import Arm, SubmissionArm
@@ -17,6 +16,7 @@ from cage_audit.audit.source import LOG, Source
 from cage_audit.audit.store import Store
 from cage_audit.errors import InputError, printable
 from cage_audit.evaluate.play import evaluate, header_of
+from cage_audit.files import locked
 from cage_audit.traces.reader import Trace
 from cage_audit.trials import OFFICIAL, REPEAT, STOCK, Changes
 
@@ -54,11 +54,7 @@ def claimed(folder: Path, source: Source) -> Iterator[None]:
         raise InputError(f"{folder} holds files that are no audit's. Give --out a new folder.")
     folder.mkdir(parents=True, exist_ok=True)
     (folder / LOG).touch()
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"Another audit is writing to {folder}. Give --out another.") from None
-    with lock:
+    with locked(folder, f"Another audit is writing to {folder}. Give --out another."):
         (folder / LOG).write_bytes(b"")
         yield
 

@@ -21,7 +21,6 @@ class Store:
         digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode()).hexdigest()
         name = re.sub(r"[^\w.+-]", "_", trial) + f"-{digest[:8]}"
         self.trace, self._parts = folder / f"traces/{name}.parquet", folder / "unfinished" / name
-        self.is_serial = arm.protocol == "as-published"
 
     def missing(self) -> list[int]:
         """The episodes still to play. Serial ones depend on all before them."""
@@ -30,7 +29,7 @@ class Store:
         missing = set(range(self.arm.episodes))
         for first, part in self._saved_parts():
             missing -= set(range(first, first + len(part.episodes)))
-        return list(range(self.arm.episodes)) if missing and self.is_serial else sorted(missing)
+        return list(range(self.arm.episodes)) if missing and self.arm.is_serial else sorted(missing)
 
     def kept(self) -> int:
         if _whole(self.trace):

@@ -1,7 +1,6 @@
 """What the stand-in for CybORG is told about our engine's world."""
 
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,12 +17,11 @@ from cage_audit.engine.layout import (
     AGENT_NAMES,
     BLUE_AGENTS,
     DEFENDER,
-    FIRST_ZONE,
     HOST_NAMES,
     NOBODY,
     SLOTS,
     SUBNET_NAMES,
-    ZONES,
+    zones_of,
 )
 from cage_audit.engine.simulator import Simulator
 from cage_audit.engine.state import SAW_FILE, SAW_ROOT_FILE, SAW_SHELL_FILE
@@ -39,9 +37,7 @@ _FATES = [fate.name.lower() for fate in Fate]
 
 @cache
 def layout() -> dict[str, Any]:
-    zones = [
-        [SUBNET_NAMES[zone] for zone in ZONES[start:end]] for start, end in pairwise(FIRST_ZONE)
-    ]
+    zones = [[SUBNET_NAMES[zone] for zone in zones_of(agent)] for agent in range(BLUE_AGENTS)]
     return {
         "subnets": sorted(SUBNET_NAMES),
         "zones": dict(zip(AGENT_NAMES, zones, strict=True)),

@@ -26,9 +26,7 @@ def register(app: Typer) -> None:
 def _study(files: list[Path] | None, settings: list[str] | None) -> "Study":
     from cage_audit.study import Study
 
-    if any("=" not in setting for setting in settings or []):
-        raise InputError("--config takes KEY=VALUE, such as --config episodes=10.")
-    return Study.load(files or [], dict(setting.split("=", 1) for setting in settings or []))
+    return Study.from_options(files, settings)
 
 
 def plan(
@@ -82,10 +80,10 @@ def results(
     """Rebuild every table and figure, the ledger and the report from kept summaries."""
     from collections import Counter
 
-    from cage_audit.report import kept, record
+    from cage_audit.report import kept, origins
     from cage_audit.report.build import RESULTS, Builder
 
-    study, now = _study(files, settings), record.this_commit()
+    study, now = _study(files, settings), origins.this_commit()
     if source:
         kept.copy_played(study, source, folder)
     played = kept.played_files(folder)
@@ -94,8 +92,8 @@ def results(
     builder = Builder(study, folder, folder)
     built = [path for name in RESULTS for path in builder.build(name)]
     config = " ".join(["config/config.yaml", *map(str, files or []), *(settings or [])])
-    record.record_origins(folder, played, commit or now, config, study)
-    record.record_origins(folder, built, now, config, study)
+    origins.record_origins(folder, played, commit or now, config, study)
+    origins.record_origins(folder, built, now, config, study)
     for stray in sorted({path.stem for path in folder.glob("summaries/*.csv")} - {*study.rows}):
         print(f"Left out: {stray}.csv is named after no arm of {study.arms}.")
     verdicts = Counter(entry.verdict for entry in builder.ledger.values())

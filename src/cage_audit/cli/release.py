@@ -10,7 +10,6 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from cage_audit.errors import InputError
 from cage_audit.files import project_file, write_atomically
 
 archive_app = Typer(help="Pack, upload and restore a study's archive.", no_args_is_help=True)
@@ -44,9 +43,7 @@ def run(
         arguments = ["audit", *arguments]
     files = ([project_file("config/smoke.yaml")] if smoke else []) + (configfile or [])
     settings = config or []
-    if any("=" not in setting for setting in settings):
-        raise InputError("--config takes KEY=VALUE, such as --config episodes=10.")
-    study = Study.load(files, dict(setting.split("=", 1) for setting in settings))
+    study = Study.from_options(files, settings)
 
     command = [sys.executable, "-m", "snakemake", *arguments]
     command += ["--snakefile", str(project_file("Snakefile"))]

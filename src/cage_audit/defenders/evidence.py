@@ -1,16 +1,14 @@
 """What hand-written rules make of an agent's raw observation."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from cage_audit.engine.actions import aims_at_host, target_of, verb_of
 from cage_audit.engine.jit import inlined
-from cage_audit.engine.layout import FIRST_ZONE, HOSTS, NOBODY, SLOTS, ZONES, is_router
+from cage_audit.engine.layout import BLUE_AGENTS, HOSTS, NOBODY, SLOTS, is_router, zones_of
 from cage_audit.engine.state import SAW_FILE, SAW_NEW_DECOY, World
 
 # Agent a's subnets are neighbours in simulator order, and hold FIRST_HOST[a] to END_HOST[a].
-_ZONES_OF = [ZONES[start:end] for start, end in pairwise(FIRST_ZONE)]
+_ZONES_OF = [zones_of(agent) for agent in range(BLUE_AGENTS)]
 FIRST_HOST = np.array([zones.min() * SLOTS for zones in _ZONES_OF])
 END_HOST = np.array([(zones.max() + 1) * SLOTS for zones in _ZONES_OF])
 

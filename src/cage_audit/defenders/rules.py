@@ -20,14 +20,13 @@ from cage_audit.engine.actions import SLEEP, Fate, Verb, action_of, verb_of
 from cage_audit.engine.jit import compiled, inlined, kernel
 from cage_audit.engine.layout import (
     BLUE_AGENTS,
-    FIRST_ZONE,
     HOSTS,
     NOBODY,
     SORTED_SLOTS,
-    ZONES,
     is_server,
     router_of,
     subnet_of,
+    zones_of,
 )
 from cage_audit.engine.mission import PENALTY, Harm
 from cage_audit.engine.simulator import Simulator
@@ -219,7 +218,7 @@ def _analyse(world: World, agent: int, desk: Record) -> int:
 def _deploy_decoy(world: World, agent: int, desk: Record, per_server: int, per_user: int) -> int:
     """On the host with the fewest, servers first, then by name."""
     best, least = NOBODY, (0, False)
-    for zone in ZONES[FIRST_ZONE[agent] : FIRST_ZONE[agent + 1]]:
+    for zone in zones_of(agent):
         for slot in SORTED_SLOTS:
             host = router_of(zone) + slot
             decoys = desk.files[host].decoys

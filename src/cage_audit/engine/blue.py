@@ -38,19 +38,23 @@ def send(world: World, agent: int, action: int) -> None:
     """Hand an agent an action. A Restore is charged here, whatever becomes of it."""
     blue = world.blue[agent]
     blue.sent = action
-    verb, host = verb_of(action), target_of(action)
+    verb = verb_of(action)
     if verb == Verb.RESTORE:
         world.charge += RESTORE_CHARGE
     if blue.wait > 0:
         blue.fate = Fate.DROPPED
-    elif aims_at_host(verb) and not _defends(world, agent, host):
+    elif not is_valid(world, agent, action):
         blue.fate, blue.pending, blue.wait = Fate.INVALID, INVALID, 1
     else:
         blue.fate, blue.pending, blue.wait = Fate.ACCEPTED, action, DURATION[verb]
 
 
 @compiled
-def _defends(world: World, agent: int, host: int) -> bool:
+def is_valid(world: World, agent: int, action: int) -> bool:
+    """An action on a host is valid only if the agent defends that host."""
+    if not aims_at_host(verb_of(action)):
+        return True
+    host = target_of(action)
     return host < HOSTS and world.exists[host] and defender_of(host) == agent
 
 

@@ -22,8 +22,8 @@ from cage_audit.engine.layout import (
     SORTED_SUBNETS,
     SUBNETS,
     ZONE_HOSTS,
-    ZONES,
     router_of,
+    zones_of,
 )
 from cage_audit.engine.mission import POLICY_ALLOWS
 from cage_audit.engine.state import SAW_CONNECTION, SAW_PROCESS, World
@@ -32,7 +32,7 @@ MESSAGE_BITS = 8
 
 
 def _actions_of(agent: int) -> list[int]:
-    zones = ZONES[FIRST_ZONE[agent] : FIRST_ZONE[agent + 1]]
+    zones = zones_of(agent)
 
     def on_hosts(verb: Verb) -> list[int]:
         return [action_of(verb, router_of(zone) + slot) for zone in zones for slot in SORTED_SLOTS]
@@ -112,7 +112,7 @@ def fill_observations(worlds: NDArray, observations: NDArray) -> None:
 def _observe(world: World, agent: int, observation: NDArray) -> None:
     observation[0] = world.phase
     rest = observation[1:]
-    for zone in ZONES[FIRST_ZONE[agent] : FIRST_ZONE[agent + 1]]:
+    for zone in zones_of(agent):
         for place in range(SUBNETS):
             subnet = SORTED_SUBNETS[place]
             rest[IDENTITY + place] = subnet == zone

@@ -7,8 +7,9 @@ Ascending numbers are CybORG's own order of hosts, the paper's "simulator order"
 from enum import IntEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cage_audit.engine.jit import inlined
+from cage_audit.engine.jit import inlined, view
 
 
 class Subnet(IntEnum):
@@ -85,6 +86,11 @@ def _route(source: int, target: int) -> list[int]:
 
 
 ROUTES = np.array([[_route(source, target) for target in Subnet] for source in Subnet])
+
+
+@view
+def zones_of(agent: int) -> NDArray[np.int64]:
+    return ZONES[FIRST_ZONE[agent] : FIRST_ZONE[agent + 1]]
 
 
 @inlined

@@ -47,7 +47,7 @@ def play_episodes(
     simulator.reset()
     steps = simulator.steps - 1 + defender.plays_last_step
     # KEEP's own evaluator leaves its loop before it adds the last reward.
-    scored = steps - (arm.protocol == "as-published" and arm.defender == "keep")
+    scored = steps - (arm.is_serial and arm.defender == "keep")
     match = Match(arm, prices, simulator, steps, scored)
     defender.begin(simulator)
     for _ in range(steps):

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.engine.actions import SLEEP, aims_at_host, target_of, verb_of
+from cage_audit.engine.actions import SLEEP, verb_of
+from cage_audit.engine.blue import is_valid
 from cage_audit.engine.jit import kernel
-from cage_audit.engine.layout import BLUE_AGENTS, defender_of
+from cage_audit.engine.layout import BLUE_AGENTS
 from cage_audit.engine.simulator import Simulator
-from cage_audit.prices import Prices, load_prices
+from cage_audit.prices import Prices
 
 _ROUNDING = 1e-9  # of a cap: ten prices of 0.1 fit a cap of 1
 
@@ -21,7 +22,8 @@ class Meter:
         self._worlds, self._has_cap = simulator.worlds, cap is not None
         self.declined = np.zeros((len(simulator), BLUE_AGENTS), bool)  # on the last step
         if cap is not None:
-            self._prices = prices or load_prices()
+            assert prices, "a cap needs prices"
+            self._prices = prices
             self._by_verb = self._prices.by_verb()
             self._left = np.full(len(simulator), cap * (1 + _ROUNDING))
 
@@ -50,11 +52,9 @@ def _review(
     for episode in range(len(worlds)):
         world = worlds[episode]
         for agent in range(BLUE_AGENTS):
-            verb, host = verb_of(sent[episode, agent]), target_of(sent[episode, agent])
-            is_valid = not aims_at_host(verb) or (world.exists[host] and defender_of(host) == agent)
+            action, is_free = sent[episode, agent], world.blue[agent].wait == 0
             # Only an action that starts is paid for.
-            is_free = world.blue[agent].wait == 0
-            price = prices[verb] if is_valid and is_free else 0.0
+            price = prices[verb_of(action)] if is_free and is_valid(world, agent, action) else 0.0
             declined[episode, agent] = is_free and price > left[episode]
             if declined[episode, agent]:
                 sent[episode, agent] = SLEEP

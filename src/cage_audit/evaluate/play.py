@@ -81,7 +81,7 @@ def evaluate(
         "draw": drawn.draw,
         "weights": weights and {"digest": weights.digest, **weights.about},
     }
-    if arm.protocol == "as-published":
+    if arm.is_serial:
         batches = _as_published(drawn, weights, adversary)
     else:
         batches = _per_episode(

@@ -56,8 +56,10 @@ def first_difference(recording: Recording, weights: Path | None = None) -> Diffe
 
 
 def _agree(field: str, recorded: Any, ours: Any) -> bool:
-    if field != "log_prob" or recorded is None:
+    if field != "log_prob":
         return recorded == ours
+    if recorded is None:  # it is optional
+        return True
     expected = np.array(recorded, float)
     return np.allclose(expected, ours, rtol=0, atol=LOG_PROBABILITY_TOLERANCE, equal_nan=True)
 

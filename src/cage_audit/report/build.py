@@ -57,8 +57,7 @@ class Builder:
         if name in TABLES:
             return self._write_tables("tables", {name: self.table(name)})
         if name in FIGURES:
-            images, _ = self.figure(name, FIGURE_FORMATS)
-            return self._write({f"figures/{name}{kind}": data for kind, data in images.items()})
+            return self._write_figure("figures", name)
         if name == "standing":
             return self._write_standing()
         if name == "fresh":
@@ -119,6 +118,10 @@ class Builder:
         caveat, out = self._study.caveat, self._out / folder
         return [path for name in tables for path in write_table(tables[name], caveat, out, name)]
 
+    def _write_figure(self, folder: str, name: str) -> list[Path]:
+        images, _ = self.figure(name, FIGURE_FORMATS)
+        return self._write({f"{folder}/{name}{kind}": data for kind, data in images.items()})
+
     def _write_ledger(self) -> list[Path]:
         caveat, rows = self._study.caveat, self.ledger.values()
         paths = self._write(
@@ -133,8 +136,7 @@ class Builder:
     def _write_standing(self) -> list[Path]:
         paths = self._write_tables("standing", standing_tables(self._field))
         for name in STANDING_FIGURES:
-            images, _ = self.figure(name, FIGURE_FORMATS)
-            paths += self._write({f"standing/{name}{kind}": data for kind, data in images.items()})
+            paths += self._write_figure("standing", name)
         return paths
 
     def _pictures(self, names: Iterable[str]) -> dict[str, tuple[bytes, str]]:

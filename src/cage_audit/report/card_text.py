@@ -96,7 +96,7 @@ def card_table(card: Card) -> Table:
     return table
 
 
-def write_card(card: Card, folder: Path) -> list[Path]:
+def write_card(card: Card, folder: Path) -> None:
     """The JSON comes last: it marks a finished audit."""
     table = card_table(card)
     texts = {
@@ -107,4 +107,3 @@ def write_card(card: Card, folder: Path) -> list[Path]:
     }
     for name, text in texts.items():
         write_atomically(folder / name, text)
-    return [folder / name for name in texts]

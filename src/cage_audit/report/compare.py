@@ -46,7 +46,7 @@ class Difference(NamedTuple):
 
     @property
     def is_tie(self) -> bool:
-        return not (self.estimate.low > 0 or self.estimate.high < 0)
+        return not self.estimate.sign
 
     def episodes_to_detect(self) -> int | None:
         """For 80% power, if the true gap is the one seen."""

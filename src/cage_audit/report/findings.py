@@ -16,10 +16,11 @@ from cage_audit.analysis.statistics import Estimate
 from cage_audit.analysis.summary import read_summary
 from cage_audit.errors import InputError
 from cage_audit.files import write_atomically
+from cage_audit.report.figures.panels import reach
 from cage_audit.report.published import published_values
 from cage_audit.report.style import BLUE, GREY, new_figure, save_figure
 from cage_audit.report.tables.formats import csv_text
-from cage_audit.report.tables.table import Cell, Number
+from cage_audit.report.tables.table import Cell, Number, number
 
 
 class Finding(NamedTuple):
@@ -93,7 +94,7 @@ def _published(defender: str, finding: Finding) -> Estimate | None:
         return None
     printed = published_values()[name].printed
     scale = 1 if name.endswith("-percent") else finding.scale
-    return Estimate(*(float(number or "nan") * scale for number in printed))
+    return Estimate(*(float(part or "nan") * scale for part in printed))
 
 
 def _by_defender(paths: list[Path]) -> dict[str, dict[str, pd.DataFrame]]:
@@ -112,13 +113,6 @@ def _by_defender(paths: list[Path]) -> dict[str, dict[str, pd.DataFrame]]:
     return arms
 
 
-def _shown(estimate: Estimate | None, decimals: int) -> str:
-    if estimate is None:
-        return ""
-    value, low, high = (f"{number:.{decimals}f}" for number in estimate)
-    return value if np.isnan(estimate.low) else f"{value} [{low}, {high}]"
-
-
 def _text(rows: list[Row], episodes: int) -> str:
     title = f"CAGE 4 at stock, {episodes} episodes an arm, with 95% intervals"
     table = Table("Finding", "Ours, from traces", "Published", title=title, box=box.SIMPLE_HEAD)
@@ -126,7 +120,8 @@ def _text(rows: list[Row], episodes: int) -> str:
         table.add_row(TITLES[defender])
         for row in (row for row in rows if row.defender == defender):
             finding = FINDINGS[row.finding]
-            shown = (_shown(side, finding.decimals) for side in (row.ours, row.published))
+            sides = row.ours, row.published
+            shown = (str(number(side, finding.decimals, True)) if side else "" for side in sides)
             table.add_row(f"  {finding.label}", *shown)
         table.add_section()
     console = Console(file=io.StringIO(), width=104, markup=False, color_system=None)
@@ -142,7 +137,7 @@ def _csv(rows: list[Row]) -> str:
     ]
     for row in rows:
         numbers = (*row.ours, *(row.published or Estimate(np.nan)))
-        cells = (Number("" if np.isnan(number) else f"{number:.6g}") for number in numbers)
+        cells = (Number("" if np.isnan(part) else f"{part:.6g}") for part in numbers)
         lines.append([row.defender, row.finding, *cells])
     return csv_text(lines)
 
@@ -164,9 +159,8 @@ def _draw(rows: list[Row], path: Path) -> None:
                 (row.published, 0.12, "Published", {"color": GREY, "fmt": "D", "mfc": "white"}),
             ]:
                 if estimate is not None:
-                    reach = np.abs([[estimate.value - end] for end in estimate[1:]])
                     legend[label] = axes.errorbar(
-                        estimate.value, place + shift, xerr=reach, **style
+                        estimate.value, place + shift, xerr=reach(estimate), **style
                     )
         axes.set(title=FINDINGS[name].label, ylim=(len(defenders) - 0.5, -0.5))
         axes.set_yticks(range(len(defenders)), [TITLES[defender] for defender in defenders])
@@ -187,7 +181,7 @@ def write_findings(summaries: list[Path], folder: Path, notes: list[str]) -> str
         found = headlines(roles)
         for name, finding in FINDINGS.items():
             if name in found and not np.isnan(found[name].value):
-                ours = Estimate(*(number * finding.scale for number in found[name]))
+                ours = Estimate(*(part * finding.scale for part in found[name]))
                 rows.append(Row(defender, name, ours, _published(defender, finding)))
     episodes = len(next(iter(arms.values()))[ROLES[0]])
     table, figure = folder / "findings.csv", folder / "findings.png"

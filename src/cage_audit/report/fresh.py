@@ -14,7 +14,7 @@ from cage_audit.analysis.statistics import Estimate
 from cage_audit.report.ledger.claims import EVALUATION_CLAIMS, REPRODUCTION, outcome
 from cage_audit.report.ledger.settings import arms_of
 from cage_audit.report.published import published_values
-from cage_audit.report.tables.table import NOT_RUN, Number, Table, number
+from cage_audit.report.tables.table import NOT_RUN, Cell, Number, Table, number
 from cage_audit.study.config import PAPER_EPISODES
 from cage_audit.study.fresh import SAMPLERS, Fresh, FreshStudy, folder_of
 
@@ -49,7 +49,7 @@ def resampled(name: str, evidence: Evidence) -> Resampled:
     seeds, stream = evidence.study.episodes, np.random.RandomState(0)  # its stream never changes
 
     def value_on(episodes: NDArray[np.int64]) -> float:
-        return measure(quantity, question(evidence.resampled(episodes, {}))).value
+        return measure(quantity, question(evidence.resampled(episodes))).value
 
     # A published score is a mean of 100 episodes, and strays as far as such means do.
     size = min(seeds, PAPER_EPISODES) if name in REPRODUCTION.values else seeds
@@ -75,7 +75,9 @@ def _cell(value: Resampled | None, like: str) -> Number:
 def _claims(seeds: str, played: Mapping[str, Mapping[str, Resampled]]) -> Table:
     table = Table(
         "The evaluation claims on fresh seeds",
-        f"{seeds} Each test is the one that the claim gets on the paper's seeds.",
+        f"{seeds} Each test is the one that the claim gets on the paper's seeds. But in claim 1, "
+        "both defenders play per episode, and the interval is the range of a mean of "
+        f"{PAPER_EPISODES} episodes.",
         ("Claim", "Statement", "Test", *(f"Sampler {sampler}" for sampler in SAMPLERS)),
     )
     estimates = [{name: each.estimate for name, each in played[s].items()} for s in SAMPLERS]
@@ -102,7 +104,9 @@ def _values(seeds: str, played: Mapping[str, Mapping[str, Resampled]]) -> Table:
             row = published_values()[name]
             one, other = (played[sampler].get(name) for sampler in SAMPLERS)
             gap = other.minus(one) if one and other else None
-            cells = (_cell(each, like=row.value) for each in (one, other, gap))
+            cells: list[Cell] = [_cell(each, like=row.value) for each in (one, other, gap)]
+            if claim is REPRODUCTION:
+                cells[-1] = ""  # its resamples are too short for this. Claim 7 has the gap.
             table.add(str(place), label, Number(*row.printed), *cells)
     return table
 

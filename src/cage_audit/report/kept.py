@@ -4,11 +4,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from cage_audit.analysis.summary import check_arm, read_summary
+from cage_audit.analysis.checksums import check_arm
+from cage_audit.analysis.summary import read_summary
 from cage_audit.arm import Arm
 from cage_audit.errors import InputError
 from cage_audit.files import write_atomically
-from cage_audit.study import Study, fresh, standing
+from cage_audit.study import Study
+from cage_audit.study.fresh import Fresh
+from cage_audit.study.standing import Standing
 from cage_audit.train.folder import RunFolder
 
 _PLAYED = (
@@ -26,8 +29,8 @@ def _summarised_arms(study: Study) -> dict[Path, Arm]:
     """By the file of each one's summary."""
     return (
         {study.summary_file(name): arm for name, arm in study.arm_named.items()}
-        | {standing.summary_file(name): arm for name, arm in standing.Standing(study).arms.items()}
-        | {fresh.summary_file(*key): arm for key, arm in fresh.Fresh(study).arms.items()}
+        | {Standing.summary_file(name): arm for name, arm in Standing(study).arms.items()}
+        | {Fresh.summary_file(*key): arm for key, arm in Fresh(study).arms.items()}
     )
 
 
@@ -42,6 +45,13 @@ def _training_files(study: Study, source: Path) -> dict[Path, Path]:
     return files
 
 
+def _is_shorter_log(original: Path, kept: Path) -> bool:
+    """A run that has just begun again must not cut the log behind the kept summaries."""
+    if kept.parent.name != "training" or not kept.exists():
+        return False
+    return original.read_bytes().count(b"\n") < kept.read_bytes().count(b"\n")
+
+
 def copy_played(study: Study, source: Path, out: Path) -> None:
     """Nothing is copied until every summary has been checked, and nothing is removed."""
     arms = {file: arm for file, arm in _summarised_arms(study).items() if (source / file).exists()}
@@ -51,7 +61,7 @@ def copy_played(study: Study, source: Path, out: Path) -> None:
         check_arm(read_summary(source / file), arm, source / file)
     originals = {file: source / file for file in (*arms, Path("timeline.csv"))}
     for file, original in (originals | _training_files(study, source)).items():
-        if original.exists():
+        if original.exists() and not _is_shorter_log(original, out / file):
             write_atomically(out / file, original.read_bytes())
 
 

@@ -38,7 +38,7 @@ def _keep_at_stock(arm: Condition) -> bool:
 
 
 def _reproduction(arm: Condition) -> bool:
-    as_published = _plain(arm) and arm.defender == "hmarl" and arm.protocol == "as-published"
+    as_published = _plain(arm) and arm.defender == "hmarl" and arm.is_serial
     return _keep_at_stock(arm) or (as_published and arm.adversary == "stock")
 
 

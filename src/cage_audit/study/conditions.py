@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cage_audit.fields import adversary_file
+from cage_audit.patches import behaviour_with
 from cage_audit.study.config import Study
 from cage_audit.study.rows import Run
 from cage_audit.train.settings import TRAINING_ARMS
@@ -30,6 +31,16 @@ class Condition(NamedTuple):
 
     def but(self, **changes: object) -> "Condition":
         return self._replace(**changes)  # type: ignore[arg-type]
+
+    @property
+    def is_serial(self) -> bool:
+        return self.protocol == "as-published"
+
+    @property
+    def episodes_read(self) -> int:
+        """How many its run had learned from."""
+        recipe = behaviour_with(TRAINING_ARMS[str(self.recipe)], self.defender, "train")
+        return recipe.episodes_read * (self.update or 0)
 
     @property
     def unsupervised(self) -> "Condition":

@@ -12,7 +12,7 @@ from cage_audit.arm import LEARNED_DEFENDERS, Arm
 from cage_audit.errors import InputError
 from cage_audit.fields import AdversaryName
 from cage_audit.files import project_file
-from cage_audit.sheets import at, plain_key, read_settings, unknown
+from cage_audit.sheets import at, checked_alone, plain_key, read_settings
 from cage_audit.study.rows import Run, StudyArm, located, read_arms, read_runs
 from cage_audit.weights.finding import WeightsUnavailableError, load_weights
 
@@ -69,18 +69,22 @@ class Study(BaseModel):
         return cls(**values)
 
     @classmethod
+    def from_options(cls, files: Iterable[Path] | None, settings: Iterable[str] | None) -> Self:
+        """From a command's --configfile and --config."""
+        pairs = [setting.partition("=") for setting in settings or ()]
+        if not all(equals for _, equals, _ in pairs):
+            raise InputError("--config takes KEY=VALUE, such as --config episodes=10.")
+        return cls.load(files or (), {key: value for key, _, value in pairs})
+
+    @classmethod
     def _checked(cls, key: str, value: Any) -> Any:
-        if key not in cls.model_fields:
-            raise unknown("key", key, cls.model_fields)
         if key == "label":
             return " ".join(str(value or "").split())
         if key in ("sampler", "released_weights"):
             value = str(value).lower()
         if key == "standing_adversaries" and not isinstance(value, list | tuple):
             value = [name.strip() for name in str(value or "").split(",") if name.strip()]
-        # Assigned alone, so that a fault is found at its own line.
-        checked = cls.__pydantic_validator__.validate_assignment(cls.model_construct(), key, value)
-        value = getattr(checked, key)
+        value = checked_alone(cls, key, value)
         if key == "version" and value > FORMAT_VERSION:
             raise InputError(f"This release reads version {FORMAT_VERSION}. Upgrade cage-audit.")
         return value
@@ -89,6 +93,11 @@ class Study(BaseModel):
         """The options that give a command this study."""
         values = self.model_dump() | {"standing_adversaries": ",".join(self.standing_adversaries)}
         return [f"--config={key}={value}" for key, value in values.items()]
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The sheets and the prices that it names."""
+        return self.arms, self.runs, self.standing, self.fresh, self.prices
 
     @property
     def caveat(self) -> str:

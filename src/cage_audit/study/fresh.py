@@ -36,14 +36,14 @@ class Fresh:
             key: arm for key, arm in self.arms.items() if not study.goes_without(arm.release)
         }
 
-
-def summary_file(sampler: str, name: str) -> Path:
-    return folder_of(sampler) / FreshStudy.summary_file(name)
+    @staticmethod
+    def summary_file(sampler: str, name: str) -> Path:
+        return folder_of(sampler) / FreshStudy.summary_file(name)
 
 
 def _under(sampler: str, study: Study) -> FreshStudy:
     changes = {"arms": study.fresh, "episodes": study.fresh_seeds, "sampler": sampler}
-    fresh = FreshStudy(**study.model_dump() | changes)
+    fresh = FreshStudy.model_validate(study.model_dump() | changes)
     shared = fresh.shared_by_arms | {"protocol": "per-episode"}
     for name, row in fresh.rows.items():
         own = [key for key, value in shared.items() if getattr(row.arm, key) != value]

@@ -32,10 +32,10 @@ class Standing:
             name: arm for name, arm in self.arms.items() if not study.goes_without(arm.release)
         }
 
-
-def summary_file(trial: str) -> Path:
-    """Within a study's folder. `trial` is DEFENDER/NAME."""
-    return Path(f"standing/summaries/{trial}.csv.gz")
+    @staticmethod
+    def summary_file(trial: str) -> Path:
+        """Within a study's folder. `trial` is DEFENDER/NAME."""
+        return Path(f"standing/summaries/{trial}.csv.gz")
 
 
 def _read_defenders(study: Study) -> dict[str, Arm]:

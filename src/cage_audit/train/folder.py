@@ -1,4 +1,4 @@
-"""A training run's folder. Every file is replaced whole, and the state is written last."""
+"""A training run's folder. Every file is replaced whole, and the state after all that it counts."""
 
 import csv
 import io
@@ -7,12 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from cage_audit.errors import InputError
-from cage_audit.files import remove_partial_files, write_atomically
+from cage_audit.files import locked, remove_partial_files, write_atomically
 from cage_audit.weights.checkpoint import Checkpoint, read_checkpoint
-from cage_audit.weights.finding import LATEST_ACTORS
+from cage_audit.weights.finding import LATEST_ACTORS, RUN_STATE
 
 LOG_COLUMNS = ("update", "score", "policy_loss", "value_loss", "entropy", "core_seconds")
 LogRow = dict[str, float]
@@ -21,7 +19,7 @@ LogRow = dict[str, float]
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.state = path / "state.safetensors"
+        self.state = path / RUN_STATE
         self.actors = path / LATEST_ACTORS
         self.log = path / "log.csv"
         self.curve = path / "curve.png"
@@ -31,20 +29,10 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The system releases the lock when a process dies, so none is ever left behind."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.path / ".lock")
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise InputError(
-                f"Another process is training in {self.path}. Wait for it, or use another --out."
-            ) from None
-        try:
+        refusal = f"Another process is training in {self.path}. Wait for it, or use another --out."
+        with locked(self.path, refusal):
             remove_partial_files(self.path)
             yield
-        finally:
-            lock.release()
 
     def saved_state(self, identity: dict[str, Any]) -> Checkpoint | None:
         if not self.state.exists():

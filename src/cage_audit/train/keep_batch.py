@@ -14,9 +14,9 @@ from torch import Tensor
 from cage_audit.defenders.keep.actions import HOST_VERBS, LINK_VERBS, LINKS, NEIGHBOURS
 from cage_audit.defenders.keep.features import FEATURES, unpack_all
 from cage_audit.defenders.keep.rows import DEEP, HIDDEN, INPUT
-from cage_audit.engine.layout import FIRST_ZONE, SUBNETS, ZONE_HOSTS, ZONES
+from cage_audit.engine.layout import SUBNETS, ZONE_HOSTS, zones_of
 from cage_audit.engine.state import Record
-from cage_audit.train.sparse import RowSums, distinct, distinct_lines, sums_of
+from cage_audit.train.sparse import RowSums, distinct_lines, sums_of
 
 
 class Summaries(NamedTuple):
@@ -132,7 +132,7 @@ def _heads(
     host_pairs, pair_of = _pairs(
         hosts[present], summary_of.repeat(present.sum(1)), all_rows - router_rows
     )
-    own_routers, own = distinct(routers[views, zone])
+    own_routers, own = np.unique(routers[views, zone], return_inverse=True)
     others = routers[views[:, None], NEIGHBOURS[zone]].ravel()
     link_pairs, link_of = _pairs(others, own.repeat(LINKS), router_rows)
 
@@ -156,7 +156,7 @@ def _heads(
 
 def batch_of(rows: Record, agent: int, order: NDArray) -> Batch:
     """The decisions that `rows` has listed, taken in `order`."""
-    zones = ZONES[FIRST_ZONE[agent] : FIRST_ZONE[agent + 1]]
+    zones = zones_of(agent)
     views = rows["views"][order]
     places = [
         [*range(SUBNETS), *(SUBNETS + zone * ZONE_HOSTS + np.arange(ZONE_HOSTS))]

@@ -87,7 +87,7 @@ def train(
                 if is_kept or done == updates:
                     _save_actors(learner, about, folder.checkpoint(done))
                 folder.write_log(log)
-                if is_kept:
+                if is_kept and done < updates:
                     draw_curve(log, settings.defender, folder.curve)
                 if is_kept or done == updates or time.monotonic() >= save_by:
                     Checkpoint(settings.defender, learner.state(), about).save(folder.state)

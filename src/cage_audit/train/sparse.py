@@ -51,16 +51,6 @@ def sums_of(rows: NDArray) -> RowSums:
     return RowSums(_starts(listed.sum(axis=1)), sources, np.ones(len(sources), np.float32))
 
 
-def distinct(rows: NDArray) -> tuple[NDArray, NDArray[np.int32]]:
-    """The distinct entries that are not negative, and `rows` as places among those."""
-    present = np.zeros(rows.max() + 2, bool)
-    present[rows] = True
-    present[-1] = False
-    places = np.cumsum(present, dtype=np.int32) - 1
-    places[-1] = -1
-    return np.flatnonzero(present), places[rows]
-
-
 def distinct_lines(table: NDArray) -> tuple[NDArray, NDArray[np.int64]]:
     """The distinct lines, and each line's place among those. `np.unique` is many times slower."""
     seen: dict[bytes, int] = {}

@@ -12,7 +12,7 @@ from cage_audit.weights.releases import RELEASES
 
 FOLDER_VARIABLE = "CAGE_AUDIT_WEIGHTS"
 MIRROR_VARIABLE = "CAGE_AUDIT_MIRROR"
-LATEST_ACTORS = "actors.safetensors"  # in a training run's folder
+LATEST_ACTORS, RUN_STATE = "actors.safetensors", "state.safetensors"  # in a training run's folder
 _TIMEOUT_SECONDS = 10
 
 
@@ -28,6 +28,9 @@ def load_weights(defender: str, path: Path | None = None) -> Checkpoint:
         return read_checkpoint(path, defender)
     if (path / LATEST_ACTORS).is_file():
         return read_checkpoint(path / LATEST_ACTORS, defender)
+    if (path / RUN_STATE).is_file():
+        kept = max(path.glob("update-*.safetensors"), default=path / RUN_STATE)
+        raise WeightsError(f"The run in {path} has not finished. Resume it, or name {kept}.")
     if not path.exists():
         raise WeightsError(f"The weights {path} do not exist. {how_to_get(defender)}")
     return _from_folder(defender, path)

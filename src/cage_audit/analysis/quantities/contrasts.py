@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.analysis.quantities.single import Quantity
+from cage_audit.analysis.quantities.single import Quantity, own_restores_sent
 from cage_audit.analysis.question import Question
 from cage_audit.analysis.statistics import Estimate, ratio_of_means, sign_test
 from cage_audit.study.catalogue import CEILING
@@ -46,10 +46,6 @@ def _losses(q: Question) -> float:
     return (q.differences < 0).sum()
 
 
-def excludes_zero(estimate: Estimate) -> bool:
-    return estimate.low > 0 or estimate.high < 0
-
-
 def _loss(q: Question) -> float:
     return -q.about(q.arms[0].released).mean()
 
@@ -63,10 +59,6 @@ def _share_closed(q: Question, goal: Question) -> Estimate:
 
 def _gain_per_sent(q: Question) -> float:
     return gain(q) / q.mean("overrides")
-
-
-def _own_restores(q: Question) -> float:
-    return q.mean("restores_chosen") - q.mean("restores_replaced")
 
 
 def _check_cost(q: Question, defender: str) -> float:
@@ -95,8 +87,8 @@ QUANTITIES: dict[str, Quantity] = {
     "loss-ratio": lambda q: q.mean() / q.other.mean(),
     "extra-charge": lambda q: -_charges(q).mean(),
     "charge-share": lambda q: _charges(q).mean() / gain(q),
-    "own-charge-share": lambda q: (_own_restores(q.other) - _own_restores(q)) / gain(q),
-    "rests-covering-zero": lambda q: sum(not excludes_zero(_rest(each)) for each in q.each()),
+    "own-charge-share": lambda q: (own_restores_sent(q.other) - own_restores_sent(q)) / gain(q),
+    "rests-covering-zero": lambda q: sum(not _rest(each).sign for each in q.each()),
     "cost-difference": lambda q: _check_cost(q, "hmarl") - _check_cost(q, "keep"),
     # What a supervisor gains.
     "gain-per-sent": _gain_per_sent,

@@ -17,6 +17,10 @@ def _pooled(above: str, below: str, scale: int = 1) -> Quantity:
     return lambda q: scale * q.total(above) / q.total(below)
 
 
+def own_restores_sent(q: Question) -> float:
+    return q.mean("restores_chosen") - q.mean("restores_replaced")
+
+
 def _busy_share(q: Question) -> float:
     return q.total("executed_busy_steps") / (BLUE_AGENTS * q.total("steps"))
 
@@ -68,7 +72,7 @@ QUANTITIES: dict[str, Quantity] = {
     "removes-executed": _per_episode("removes_executed"),
     "own-restores-chosen": _per_episode("restores_chosen"),
     "own-restores-replaced": _per_episode("restores_replaced"),
-    "own-restores-sent": lambda q: q.mean("restores_chosen") - q.mean("restores_replaced"),
+    "own-restores-sent": own_restores_sent,
     "decoys-chosen": _per_episode("decoys_chosen"),
     "decoys-executed": _per_episode("decoys_executed"),
     "sent-charge-share": lambda q: q.mean("restores_sent") / -q.mean(),

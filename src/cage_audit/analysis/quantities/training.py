@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.analysis.quantities.contrasts import difference, excludes_zero, gain
+from cage_audit.analysis.quantities.contrasts import difference, gain
 from cage_audit.analysis.quantities.single import Quantity
 from cage_audit.analysis.question import Question
 from cage_audit.analysis.statistics import (
@@ -64,7 +64,7 @@ QUANTITIES: dict[str, Quantity] = {
     **dict.fromkeys(("runs-f-leads", "comparisons-f-leads"), lambda q: (_gains(q) > 0).sum()),
     **dict.fromkeys(
         ("runs-excluding-zero", "comparisons-excluding-zero"),
-        lambda q: sum(excludes_zero(difference(each)) for each in q.each()),
+        lambda q: sum(difference(each).sign != 0 for each in q.each()),
     ),
     "difference-sd": lambda q: _gains(q).std(ddof=1),
     "sign-test-p-over-runs": _sign_test_over_runs,

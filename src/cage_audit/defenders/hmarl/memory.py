@@ -15,10 +15,10 @@ from cage_audit.engine.layout import (
     SORTED_SLOTS,
     SORTED_SUBNETS,
     ZONE_HOSTS,
-    ZONES,
     defender_of,
     router_of,
     subnet_of,
+    zones_of,
 )
 from cage_audit.engine.state import (
     FLAGS,
@@ -89,7 +89,7 @@ def observe(world: World, agent: int, memory: Record, busy_check: bool) -> None:
     recovered = verb_of(executed) == Verb.REMOVE or verb_of(executed) == Verb.RESTORE
     host = target_of(executed)
     alarmed = False
-    for zone in ZONES[FIRST_ZONE[agent] : FIRST_ZONE[agent + 1]]:
+    for zone in zones_of(agent):
         # Forgetting waits for the host's own zone, so it wipes what an earlier zone just saw.
         if recovered and subnet_of(host) == zone:
             memory.alerts[host] = memory.files[host] = memory.touched_decoy[host] = 0
@@ -141,7 +141,7 @@ def _trace_decoy_visitors(world: World, agent: int, memory: Record, host: int) -
 def _fill_inputs(world: World, agent: int, memory: Record) -> None:
     memory.inputs[0] = world.phase
     rest = memory.inputs[1:]
-    for zone in ZONES[FIRST_ZONE[agent] : FIRST_ZONE[agent + 1]]:
+    for zone in zones_of(agent):
         if memory.mode == Mode.INVESTIGATE:
             for place in range(ZONE_HOSTS):
                 alerts = memory.alerts[router_of(zone) + SORTED_SLOTS[place]]

@@ -24,7 +24,7 @@ from cage_audit.defenders.layers import aligned_zeros, softmax
 from cage_audit.defenders.samplers import sample
 from cage_audit.engine.actions import MONITOR
 from cage_audit.engine.jit import inlined, kernel
-from cage_audit.engine.layout import BLUE_AGENTS, FIRST_ZONE, SUBNETS, ZONE_HOSTS, ZONES
+from cage_audit.engine.layout import BLUE_AGENTS, FIRST_ZONE, SUBNETS, ZONE_HOSTS, zones_of
 from cage_audit.engine.simulator import Simulator
 from cage_audit.engine.state import Record, World, record
 from cage_audit.weights.checkpoint import Checkpoint
@@ -90,7 +90,7 @@ def _act(
             if busy_check and world.blue[agent].wait > 0:
                 choice, action, log_probability = NO_CHOICE, MONITOR, np.nan
             else:
-                odds = mind.work.odds[: (FIRST_ZONE[agent + 1] - FIRST_ZONE[agent]) * ZONE_ACTIONS]
+                odds = mind.work.odds[: len(zones_of(agent)) * ZONE_ACTIONS]
                 _fill_logits(odds, world, agent, actors[agent], mind)
                 softmax(odds)
                 choice = sample(samplers[episode], odds)
@@ -103,7 +103,7 @@ def _act(
 @inlined
 def _fill_logits(odds: NDArray, world: World, agent: int, actor: Record, mind: Record) -> None:
     rows, values, work = mind.rows, mind.values, mind.work
-    zones = ZONES[FIRST_ZONE[agent] : FIRST_ZONE[agent + 1]]
+    zones = zones_of(agent)
     view = add_view(world, agent, mind.graph, rows)
     compute_rows(actor, rows, view, SUBNETS + len(zones) * ZONE_HOSTS, values, work)
     deep = view.rows[DEEP]

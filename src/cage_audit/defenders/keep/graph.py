@@ -16,7 +16,6 @@ from cage_audit.engine.jit import compiled, view
 from cage_audit.engine.layout import (
     BLUE_AGENTS,
     DEFENDER,
-    FIRST_ZONE,
     HOSTS,
     INTERNET_HOST,
     NOBODY,
@@ -30,6 +29,7 @@ from cage_audit.engine.layout import (
     is_server,
     router_of,
     subnet_of,
+    zones_of,
 )
 from cage_audit.engine.state import (
     FIRST_EPHEMERAL_PORT,
@@ -106,7 +106,7 @@ def start_graph(world: World, agent: int, graph: Record) -> None:
     graph.node_count, graph.linked_count, graph.edge_count, graph.message = HOSTS, 0, 0, 0
     clear(graph.by_port)
     # The firewall's edges come first, and are switched on and off by their count.
-    for zone in ZONES[FIRST_ZONE[agent] : FIRST_ZONE[agent + 1]]:
+    for zone in zones_of(agent):
         for subnet in range(SUBNETS):
             _add_edge(graph, router_of(subnet), router_of(zone), 0)
     for host in range(HOSTS):
@@ -155,8 +155,8 @@ def observe(world: World, agent: int, graph: Record) -> None:
 def _mark_own_zones(world: World, agent: int, graph: Record) -> None:
     """Set the alerts and the firewall's edges, and compose the next message from the alerts."""
     graph.message = int(world.step > 0)  # the last bit says that there is a message
-    for place in range(FIRST_ZONE[agent + 1] - FIRST_ZONE[agent]):
-        zone = ZONES[FIRST_ZONE[agent] + place]
+    for place in range(len(zones_of(agent))):
+        zone = zones_of(agent)[place]
         router, alerts = router_of(zone), 0
         for host in range(router + 1, router + SLOTS):
             graph.nodes[host].marks = world.seen[host] & (SAW_PROCESS | SAW_CONNECTION)
@@ -178,7 +178,7 @@ def _mark_news(world: World, agent: int, graph: Record) -> None:
     for sender in range(BLUE_AGENTS):
         if sender != agent:
             message = world.blue[sender].message
-            for place in range(FIRST_ZONE[sender + 1] - FIRST_ZONE[sender]):
+            for place in range(len(zones_of(sender))):
                 marks = _news_marks(message >> (6 - 2 * place)) | RECEIVED * (message & 1)
                 graph.nodes[_NEWS_ROUTERS[agent, listed]].marks = marks
                 listed += 1

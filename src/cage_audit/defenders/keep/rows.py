@@ -16,14 +16,13 @@ from cage_audit.defenders.keep.lookup import ENTRY, clear, entry_for, scramble
 from cage_audit.defenders.layers import MAX_TERMS
 from cage_audit.engine.jit import compiled, inlined
 from cage_audit.engine.layout import (
-    FIRST_ZONE,
     NOBODY,
     SORTED_SLOTS,
     SUBNETS,
     ZONE_HOSTS,
-    ZONES,
     router_of,
     subnet_of,
+    zones_of,
 )
 from cage_audit.engine.simulator import EPISODE_STEPS
 from cage_audit.engine.state import Record, World, record
@@ -70,11 +69,11 @@ def add_view(world: World, agent: int, graph: Record, rows: Record) -> Record:
     view = rows.views[rows.view_count]
     rows.view_count += 1
     view.phase = world.phase
-    for place in range(SUBNETS + (FIRST_ZONE[agent + 1] - FIRST_ZONE[agent]) * ZONE_HOSTS):
+    for place in range(SUBNETS + len(zones_of(agent)) * ZONE_HOSTS):
         node = router_of(place)
         if place >= SUBNETS:
             zone, slot = divmod(place - SUBNETS, ZONE_HOSTS)
-            node = router_of(ZONES[FIRST_ZONE[agent] + zone]) + SORTED_SLOTS[slot]
+            node = router_of(zones_of(agent)[zone]) + SORTED_SLOTS[slot]
         exists = world.exists[node]
         view.rows[INPUT, place] = _input_row(graph, rows, node) if exists else NOBODY
         view.rows[HIDDEN, place] = _hidden_row(graph, rows, node) if exists else NOBODY

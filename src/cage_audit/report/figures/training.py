@@ -13,12 +13,10 @@ from matplotlib.ticker import MaxNLocator
 from cage_audit.analysis.evidence import Evidence, NotRunError
 from cage_audit.analysis.quantities import measure
 from cage_audit.analysis.question import Question, ask
-from cage_audit.patches import behaviour_with
 from cage_audit.report.figures.panels import WIDTH, panel, reach
 from cage_audit.report.style import BLUE, GREEN, ORANGE, PURPLE, VERMILION, new_figure
 from cage_audit.report.tables.training import beyond_pilot, in_pilot, scorings
 from cage_audit.study.conditions import Condition
-from cage_audit.train.settings import TRAINING_ARMS
 
 CAPTION = (
     "Mean score at stock on the tied draw. The band is the released weights' 95% interval over "
@@ -87,18 +85,13 @@ def _pilot(axes: Axes, evidence: Evidence) -> None:
     _finish(axes, evidence, [arm for arms in groups for arm in arms], "Update")
 
 
-def _episodes_read(arm: Condition) -> int:
-    recipe = behaviour_with(TRAINING_ARMS[str(arm.recipe)], arm.defender, "train")
-    return recipe.episodes_read * (arm.update or 0)
-
-
 def _long_runs(axes: Axes, evidence: Evidence) -> None:
     later, drawn = beyond_pilot(evidence), []
     for place, run in enumerate(ask(evidence, *later).each("recipe", "variant", "run")):
         last = run.arms[-1]
         earlier = [arm for arm in in_pilot(evidence) if arm.but(update=last.update) == last]
         arms, series = [*earlier[-1:], *run.arms], _SERIES[str(last.recipe), True]
-        episodes = [_episodes_read(arm) for arm in arms]
+        episodes = [arm.episodes_read for arm in arms]
         axes.plot(episodes, _means(run.about(*arms)), linewidth=1, markersize=3.5, **series.style)
         drawn += arms
         with suppress(NotRunError):

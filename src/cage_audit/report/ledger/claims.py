@@ -22,7 +22,7 @@ def _covers(estimate: Estimate, cited: str) -> bool:
 
 
 def _positive(*estimates: Estimate) -> bool:
-    return all(estimate.low > 0 for estimate in estimates)
+    return all(estimate.sign > 0 for estimate in estimates)
 
 
 def _both(suffix: str, label: str = "") -> dict[str, str]:
@@ -53,7 +53,7 @@ EVALUATION_CLAIMS = (
             "hmarl-stock-fired-none-difference": "H-MARL, gap 32",
             "keep-unbounded-fired-none-difference": "KEEP, no gap",
         },
-        lambda *estimates: all(estimate.high < 0 for estimate in estimates),
+        lambda *estimates: all(estimate.sign < 0 for estimate in estimates),
     ),
     Claim(
         "At stock, the busy check is worth much of a score, and all of it is the Restore charge.",

@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
+from cage_audit.analysis.checksums import check_arm
 from cage_audit.analysis.contenders import Contender
-from cage_audit.analysis.summary import check_arm, read_summary
+from cage_audit.analysis.summary import read_summary
 from cage_audit.arm import Arm
 from cage_audit.report.card import built_in_reads
 from cage_audit.report.scorecard import costs, effects, ranks
 from cage_audit.report.scorecard.field import Field
 from cage_audit.report.tables.table import Table
 from cage_audit.report.titles import title_of
-from cage_audit.study.standing import Standing, summary_file
+from cage_audit.study.standing import Standing
 from cage_audit.trials import STOCK
 
 _TABLES = {
@@ -30,7 +31,7 @@ _TABLES = {
 def _contender(standing: Standing, folder: Path, name: str, arm: Arm) -> Contender:
     summaries = {}
     for trial in standing.trials:
-        if (path := folder / summary_file(f"{name}/{trial}")).exists():
+        if (path := folder / standing.summary_file(f"{name}/{trial}")).exists():
             summaries[trial] = read_summary(path)
             check_arm(summaries[trial], standing.arms[f"{name}/{trial}"], path)
     privileges = ", ".join(built_in_reads(arm.model_dump(), arm.busy_check)) or "none"

@@ -132,7 +132,7 @@ def criteria(evidence: Evidence) -> Table:
 
 
 def _play(arm: Condition) -> str:
-    serial = arm.protocol == "as-published"
+    serial = arm.is_serial
     words = [
         arm.run is not None and f"{arm.recipe or 'run'} {arm.run} at update {arm.update}",
         (serial or arm.first_seed) and f"{'as published, ' * serial}seed {arm.first_seed}",

@@ -75,6 +75,4 @@ class Table:
         missing = sum(row.count(Number(NOT_RUN)) for row in self.rows)
         if not self.rows:
             return f"{self.note} The study has no arm for this table."
-        return (
-            f"{self.note} Cells not run: {missing}. The ledger says why." if missing else self.note
-        )
+        return f"{self.note} Cells not run: {missing}." if missing else self.note

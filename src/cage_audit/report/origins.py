@@ -34,10 +34,7 @@ def this_commit() -> str:
 
 
 def _config_digest(study: Study) -> str:
-    sheets = (
-        located(path).read_bytes()
-        for path in (study.arms, study.runs, study.standing, study.fresh, study.prices)
-    )
+    sheets = (located(path).read_bytes() for path in study.files)
     return hashlib.sha256(
         f"{study.episodes} {study.sampler}".encode() + b"".join(sheets)
     ).hexdigest()
