@@ -1,6 +1,8 @@
 """KEEP's recipe: play some episodes, then train each agent apart, one episode a minibatch."""
 
+from collections.abc import Iterator
 from concurrent.futures import Executor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ from cage_audit.train.settings import TrainSettings
 
 DISCOUNT, CLIP, VALUE_WEIGHT, ENTROPY_BONUS, EPOCHS = 0.99, 0.2, 0.5, 0.01, 4
 ACTOR_RATE, CRITIC_RATE = 3e-4, 1e-3
+_PLAYERS = 5  # on threads, this many episodes are played at once
 
 
 class Played(NamedTuple):
@@ -50,6 +53,20 @@ def rewards_of(played: Played, decided: NDArray[np.intp]) -> tuple[NDArray, NDAr
     """
     rewards = np.diff(np.cumsum(played.rewards)[decided], prepend=0)
     return rewards, decided == len(played.rewards) - 1
+
+
+def _transitions(
+    player: Keep, played: Played, agent: int, shuffler: torch.Generator
+) -> Transitions:
+    decided = np.flatnonzero(played.choices[:, agent] != NO_CHOICE)
+    order = torch.randperm(len(decided), generator=shuffler).numpy()
+    return Transitions(
+        *rewards_of(played, decided),
+        order,
+        batch_of(player.rows(0, agent), agent, order),
+        torch.from_numpy(played.choices[decided[order], agent]).long(),
+        torch.from_numpy(played.log_odds[decided[order], agent]),
+    )
 
 
 def standardised_returns(episodes: list[Transitions]) -> list[Tensor]:
@@ -94,10 +111,10 @@ class KeepLearner(Learner):
             )
             for agent in self.agents
         ]
-        self._defender = Keep(None, self._behaviour.busy_check)
+        self._players = [Keep(None, self._behaviour.busy_check) for _ in range(_PLAYERS)]
 
     def update(self, number: int, threads: Executor | None = None) -> dict[str, float]:
-        scores, experience = self.collect(number)
+        scores, experience = self.collect(number, threads)
         each = threads.map if threads else map
         # The last agent has three zones and takes longest, so it starts first.
         losses = list(each(self.learn, reversed(range(BLUE_AGENTS)), reversed(experience)))
@@ -109,20 +126,20 @@ class KeepLearner(Learner):
             "entropy": entropy,
         }
 
-    def collect(self, number: int) -> tuple[list[int], list[list[Transitions]]]:
+    def collect(
+        self, number: int, threads: Executor | None = None
+    ) -> tuple[list[int], list[list[Transitions]]]:
         """The scores of all episodes played, and each agent's part in those that are read."""
         behaviour = self._behaviour
         played_before = behaviour.episodes_played * number
         shufflers = self._shufflers(played_before)
-        self._defender.load(self.actors())
         scores = []
         experience: list[list[Transitions]] = [[] for _ in range(BLUE_AGENTS)]
-        for episode in range(behaviour.episodes_played):
-            played = self._play(*self.start_episode(played_before, episode))
+        for episode, (player, played) in enumerate(self._episodes(played_before, threads)):
             scores.append(int(played.rewards.sum()))
             if episode < behaviour.episodes_read:
                 for agent, shuffler in enumerate(shufflers):
-                    experience[agent].append(self._transitions(played, agent, shuffler))
+                    experience[agent].append(_transitions(player, played, agent, shuffler))
         return scores, experience
 
     def learn(self, number: int, episodes: list[Transitions]) -> Tensor:
@@ -160,8 +177,21 @@ class KeepLearner(Learner):
             return [generator(agent) for agent in range(BLUE_AGENTS)]
         return [generator(BLUE_AGENTS)] * BLUE_AGENTS
 
-    def _play(self, simulator: Simulator, sampling_seed: int) -> Played:
+    def _episodes(
+        self, played_before: int, threads: Executor | None
+    ) -> Iterator[tuple[Keep, Played]]:
+        """In order, each with its player, which holds its rows until the next is asked for."""
+        players, each = (self._players, threads.map) if threads else (self._players[:1], map)
+        actors, episodes = self.actors(), range(self._behaviour.episodes_played)
+        for player in players:
+            player.load(actors)
+        for first in episodes[:: len(players)]:
+            played = each(partial(self._play, played_before), players, episodes[first:])
+            yield from zip(players, played, strict=False)
+
+    def _play(self, played_before: int, player: Keep, episode: int) -> Played:
         """Training ignores the end signal, and plays the last step too."""
+        simulator, sampling_seed = self.start_episode(played_before, episode)
         samplers, shape = (
             seeded_samplers(Method.MKL, [sampling_seed]),
             (simulator.steps, BLUE_AGENTS),
@@ -170,9 +200,9 @@ class KeepLearner(Learner):
             np.empty(shape, np.int16), np.empty(shape, np.float32), np.empty(shape[0], int)
         )
         reward = simulator.worlds["reward"]
-        self._defender.begin(simulator)
+        player.begin(simulator)
         for step in range(simulator.steps):
-            decision = self._defender.act(simulator, samplers)
+            decision = player.act(simulator, samplers)
             simulator.step(decision.actions, decision.messages)
             played.choices[step], played.log_odds[step] = (
                 decision.choices[0],
@@ -180,14 +210,3 @@ class KeepLearner(Learner):
             )
             played.rewards[step] = reward[0]
         return played
-
-    def _transitions(self, played: Played, agent: int, shuffler: torch.Generator) -> Transitions:
-        decided = np.flatnonzero(played.choices[:, agent] != NO_CHOICE)
-        order = torch.randperm(len(decided), generator=shuffler).numpy()
-        return Transitions(
-            *rewards_of(played, decided),
-            order,
-            batch_of(self._defender.rows(0, agent), agent, order),
-            torch.from_numpy(played.choices[decided[order], agent]).long(),
-            torch.from_numpy(played.log_odds[decided[order], agent]),
-        )
