@@ -90,9 +90,11 @@ def test_a_run_killed_in_a_write_resumes_to_the_same_bits(cli, tmp_path):
 
 
 def test_threads_change_no_bit(cli, tmp_path):
+    """Arm R has more episodes than players, so each player is used again."""
+    options = ("--arm", "R", "--updates", 1)
     folders = {threads: tmp_path / str(threads) for threads in (1, 3)}
     for threads, folder in folders.items():
-        assert cli(*KEEP, "--updates", 2, "--threads", threads, "--out", folder).returncode == 0
+        assert cli(*KEEP, *options, "--threads", threads, "--out", folder).returncode == 0
     assert weights_in(folders[3]) == weights_in(folders[1]) != {}
     assert log_of(folders[3]) == log_of(folders[1])
 
