@@ -1,6 +1,7 @@
 """The evaluation claims again, by the same tests, on fresh seeds and under each sampler."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from cage_audit.analysis.evidence import Evidence, NotRunError
 from cage_audit.analysis.quantities import measure
 from cage_audit.analysis.question import Question
 from cage_audit.analysis.statistics import Estimate
+from cage_audit.analysis.verdicts import decimals
 from cage_audit.report.ledger.claims import EVALUATION_CLAIMS, REPRODUCTION, outcome
 from cage_audit.report.ledger.settings import arms_of
 from cage_audit.report.published import published_values
@@ -35,21 +37,21 @@ class Resampled(NamedTuple):
         return Resampled(self.value - other.value, self.resamples - other.resamples)
 
 
-def _question(name: str) -> Callable[[Evidence], Question]:
+def _question(name: str, evidence: Evidence) -> Question:
     """The ledger's question, on two draws where the paper has several."""
     arms, against = arms_of(published_values()[name])
     arm = arms[0].but(protocol="per-episode", first_seed=0)
     if len(arms) == 1 or name in REPRODUCTION.values:
-        return lambda evidence: Question(evidence, (arm,), against)
-    return lambda evidence: Question(evidence, (arm,)).draws(1)
+        return Question(evidence, (arm,), against)
+    return Question(evidence, (arm,)).draws(1)
 
 
-def resampled(name: str, evidence: Evidence) -> Resampled:
-    quantity, question = published_values()[name].quantity, _question(name)
+def _resampled(name: str, evidence: Evidence) -> Resampled:
+    quantity, question = published_values()[name].quantity, _question(name, evidence)
     seeds, stream = evidence.study.episodes, np.random.RandomState(0)  # its stream never changes
 
     def value_on(episodes: NDArray[np.int64]) -> float:
-        return measure(quantity, question(evidence.resampled(episodes))).value
+        return measure(quantity, replace(question, evidence=evidence.resampled(episodes))).value
 
     # A published score is a mean of 100 episodes, and strays as far as such means do.
     size = min(seeds, PAPER_EPISODES) if name in REPRODUCTION.values else seeds
@@ -61,15 +63,16 @@ def _played(evidence: Evidence) -> dict[str, Resampled]:
     values = {}
     for name in (name for claim in EVALUATION_CLAIMS for name in claim.values):
         try:
-            values[name] = resampled(name, evidence)
+            values[name] = _resampled(name, evidence)
         except NotRunError:
             continue
     return values
 
 
 def _cell(value: Resampled | None, like: str) -> Number:
-    decimals = len(like.partition(".")[2])
-    return Number(NOT_RUN) if value is None else number(value.estimate, decimals, interval=True)
+    if value is None:
+        return Number(NOT_RUN)
+    return number(value.estimate, decimals(like), interval=True)
 
 
 def _claims(seeds: str, played: Mapping[str, Mapping[str, Resampled]]) -> Table:
