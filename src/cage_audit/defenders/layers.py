@@ -8,13 +8,13 @@ import math
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numpy.typing import NDArray
 
 from cage_audit.engine.jit import compiled, inlined, machine_code
 from cage_audit.engine.state import Record, record
+from cage_audit.engine.vectors import Emitter
 from cage_audit.weights.checkpoint import Tensors, WeightsError
 
 Vector = NDArray[np.float32]
@@ -66,30 +66,15 @@ def _add_rows(_typing: Any, out: Any, table: Any, rows: Any, scales: Any, count:
     width = table.shape[1]
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        out_data, table_data, row_data, scale_data = (
-            context.make_array(kind)(context, builder, value).data
-            for kind, value in zip(signature.args[:4], arguments, strict=False)
-        )
-        index, lane = ir.IntType(64), ir.IntType(32)
-        for column in range(0, width, _BLOCK):
-            size = min(_BLOCK, width - column)
-            vector = ir.VectorType(ir.FloatType(), size)
-            multiply_add = cgutils.get_or_insert_function(
-                builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{size}f32"
-            )
-            target = builder.bitcast(builder.gep(out_data, [index(column)]), vector.as_pointer())
-            total = cgutils.alloca_once_value(builder, vector(None))
+        for start in range(0, width, _BLOCK):
+            emit = Emitter(context, builder, min(_BLOCK, width - start))
+            out, table, rows, scales = emit.arrays(signature.args[:4], arguments)
+            column, total = context.get_constant(types.intp, start), emit.zeros()
             with cgutils.for_range(builder, arguments[4]) as term:
-                row = builder.sext(builder.load(builder.gep(row_data, [term.index])), index)
-                offset = builder.add(builder.mul(row, index(width)), index(column))
-                source = builder.bitcast(builder.gep(table_data, [offset]), vector.as_pointer())
-                scale = builder.load(builder.gep(scale_data, [term.index]))
-                first = builder.insert_element(vector(None), scale, lane(0))
-                spread = builder.shuffle_vector(first, first, ir.VectorType(lane, size)(None))
-                operands = [builder.load(source, align=4), spread, builder.load(total)]
-                builder.store(builder.call(multiply_add, operands), total)
-            summed = builder.fadd(builder.load(target, align=4), builder.load(total))
-            builder.store(summed, target, align=4)
+                row = builder.sext(emit.item(rows, term.index), column.type)
+                scale = emit.spread(emit.item(scales, term.index))
+                emit.add_product(total, emit.load(table, row, column), scale)
+            emit.store(builder.fadd(emit.load(out, column), builder.load(total)), out, column)
 
     return types.void(out, table, rows, scales, types.int64), generate
 

@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 
 from cage_audit.engine.jit import machine_code
-from cage_audit.train.vectors import Emitter
+from cage_audit.engine.vectors import Emitter
 
 PRODUCT_LINES, PRODUCT_COLUMNS = 6, 16
 DOT_LEFTS, DOT_RIGHTS, _DOT_STEP = 3, 4, 8

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from cage_audit.engine.jit import machine_code
-from cage_audit.train.vectors import Emitter
+from cage_audit.engine.vectors import Emitter
 
 STRIP = 64
 Strip: TypeAlias = Any
