@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import standins
@@ -12,6 +14,7 @@ from conftest import ROOT
 
 from cage_audit.errors import InputError
 from cage_audit.release.container import why_native
+from cage_audit.study import Study
 
 
 @pytest.fixture
@@ -115,6 +118,20 @@ def test_the_workflow_s_jobs_run_in_the_image_and_say_so(engine, released, tmp_p
     assert [job["Cmd"][:2] for job in engine.containers] == [["weights", "keep"]]
     (run,) = json.loads((out / "provenance.json").read_text())["runs"]
     assert (run["image"]["id"], run["files"]) == (standins.IMAGE_ID, ["weights/keep.sha256"])
+
+
+def test_a_job_sees_each_sheet_wherever_it_is(engine, tmp_path_factory):
+    copies = {
+        key: shutil.copy(ROOT / path, tmp_path_factory.mktemp(key))
+        for key, path in Study.load([ROOT / "config/smoke.yaml"])
+        if key in ("arms", "runs", "standing", "fresh", "prices")
+    }
+    settings = [f"{key}={path}" for key, path in copies.items()]
+    done = snakemake("image", "output/smoke/compiled/engine", "--config", *settings)
+    assert done.returncode == 0, done.stdout
+    (job,) = engine.containers
+    mounted = {each["Target"] for each in job["HostConfig"]["Mounts"]}
+    assert len({str(Path(copy).parent) for copy in copies.values()} & mounted) == 5
 
 
 def test_the_audit_stays_native(engine):

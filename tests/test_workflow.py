@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from conftest import ROOT
 
 from cage_audit.files import project_file
 
@@ -44,6 +45,15 @@ def test_a_fault_in_the_config_stops_it_without_a_traceback(snakemake):
     assert result.returncode == 1
     assert "Did you mean 'episodes'" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize("given", ["", "--dry-run", "--config episodes=3 --dry-run"])
+def test_make_untrained_trains_nothing_whatever_else_is_asked(given):
+    command = ["make", "--just-print", "untrained", f"ARGS={given}"]
+    printed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    last_config = printed.rpartition("--config")[2].split()  # Snakemake ignores the others
+    assert "train=false" in last_config
+    assert set(given.split()) - {"--config"} <= set(last_config)
 
 
 @pytest.fixture
