@@ -58,25 +58,38 @@ def episode(job: dict) -> dict:
     return {"seconds": time.process_time() - began, "scores": [score]}
 
 
+def take_state(agents: list, file: Path) -> None:
+    """The file's arrays are numbered in the order of the agents' parameters."""
+    state = {key: torch.from_numpy(array) for key, array in np.load(file).items()}
+    networks = [network for agent in agents for network in (agent.actor, agent.critic)]
+    parameters = [(network.opt, each) for network in networks for each in network.parameters()]
+    for number, (adam, parameter) in enumerate(parameters):
+        parameter.data.copy_(state[f"{number}.weights"])
+        for key in ("step", "exp_avg", "exp_avg_sq"):
+            adam.state[parameter][key] = state[f"{number}.{key}"]
+
+
 def update(job: dict) -> dict:
-    """The first update of arm F. Saves the new weights, so that they can be compared with ours."""
+    """An update of arm F. Saves the new weights, so that they can be compared with ours."""
     import train
     from models.cage4 import load
 
     torch.set_num_threads(1)
     agents = [load(f"weights/gnn_ppo-{number}.pt") for number in range(AGENTS)]
-    if not job["released"]:
+    if job["start"] == "new":
         torch.manual_seed(job["seed"])
         agents = [type(agent)(*agent.args, **agent.kwargs) for agent in agents]
+    elif job["start"] == "trained":
+        take_state(agents, Path(job["folder"]) / "state.npz")
     for agent in agents:
         agent.training = True
     one_thread = SimpleNamespace(workers=train.MAX_THREADS, bs=agents[0].bs, episode_len=STEPS)
     cyborg = simulator(job["seed"])
     env = train.GraphWrapper(cyborg)
 
-    began, played = time.process_time(), []
+    began, played, before = time.process_time(), [], UPDATE_EPISODES * job["done"]
     for number in range(UPDATE_EPISODES):
-        seeds = np.random.SeedSequence([job["seed"], 0, number]).generate_state(2).tolist()
+        seeds = np.random.SeedSequence([job["seed"], before, number]).generate_state(2).tolist()
         seed_sampling(seeds[0])
         cyborg.set_seed(seeds[1])
         played.append(train.generate_episode_job(agents, env, one_thread, number))

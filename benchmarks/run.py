@@ -98,39 +98,61 @@ def episodes(peer: Peer, folder: Path, name: str, start_in: Path, code: Path, tu
     report(f"{name} episode, with trace", theirs, seconds / arm.episodes, scores[:1])
 
 
-def update(peer: Peer, folder: Path, keep: Path, released: bool) -> None:
-    theirs = peer.run(folder, keep, keep, work="update", seed=TRAINING_SEED, released=released)
+def original_tensors(folder: Path) -> dict[str, Any]:
+    """Under our names, in the original's order."""
+    from cage_audit.weights.releases import keep_tensors
 
+    files = (keep_tensors(path.name, path.read_bytes()) for path in sorted(folder.glob("gnn*.pt")))
+    return {name: tensor for tensors in files for name, tensor in tensors.items()}
+
+
+def hand_over(state: Any, keep: Path, file: Path) -> None:
+    arrays = {}
+    for number, name in enumerate(original_tensors(keep / "weights")):
+        parts = {"weights": state.tensors[name], **state.under(f"adam.{name}")}
+        arrays |= {f"{number}.{key}": array for key, array in parts.items()}
+    np.savez(file, **arrays)
+
+
+def update(peer: Peer, folder: Path, keep: Path, start: str, saved: Path | None = None) -> None:
+    """One of arm F, from "new" or "released" weights, or the "trained" ones of a saved state."""
     from cage_audit.train.keep import KeepLearner
     from cage_audit.train.run import prepare_process
     from cage_audit.train.settings import TRAINING_ARMS, TrainSettings
+    from cage_audit.weights.checkpoint import read_checkpoint
     from cage_audit.weights.finding import load_weights
-    from cage_audit.weights.releases import keep_tensors
+
+    state, done = None, 0
+    if saved:
+        state = read_checkpoint(saved, "keep")
+        if not state.under("adam"):
+            raise typer.BadParameter(f"{saved} lacks Adam's moments. Give a state.safetensors.")
+        done = state.about["update"]
+        hand_over(state, keep, folder / "state.npz")
+    theirs = peer.run(folder, keep, keep, work="update", seed=TRAINING_SEED, start=start, done=done)
 
     prepare_process()
     settings = TrainSettings(defender="keep", seed=TRAINING_SEED, patches=TRAINING_ARMS["F"])
     seconds = []
     for _ in range(4):  # the first may compile
         learner = KeepLearner(settings)
-        if released:
+        if state:
+            learner.load_state(state)
+        elif start == "released":
             learner.load_weights(load_weights("keep").tensors)
-        scores, _ = learner.collect(0)
+        scores, _ = learner.collect(done)
         began = time.process_time()
-        learner.update(0)
+        learner.update(done)
         seconds.append(time.process_time() - began)
 
     ours = learner.weights()
     differences = np.concatenate(
-        [
-            np.abs(tensor - ours[name]).ravel()
-            for saved in folder.glob("*.pt")
-            for name, tensor in keep_tensors(saved.name, saved.read_bytes()).items()
-        ]
+        [np.abs(tensor - ours[name]).ravel() for name, tensor in original_tensors(folder).items()]
     )
     middle, most, largest = np.quantile(differences, [0.5, 0.999, 1])
     note = f"; weights differ by {middle:.1e} (median), {most:.1e} (99.9%), {largest:.1e} (largest)"
-    start = "released" if released else "new"
-    report(f"KEEP update, {start} weights", theirs, float(np.median(seconds[1:])), scores, note)
+    work = f"KEEP update {done + 1}, {start} weights"
+    report(work, theirs, float(np.median(seconds[1:])), scores, note)
 
 
 def main(
@@ -141,16 +163,21 @@ def main(
     updates: Annotated[
         bool, typer.Option(help="Time KEEP's updates instead (half an hour).")
     ] = False,
+    state: Annotated[
+        Path | None, typer.Option(exists=True, help="Time only an update from this saved state.")
+    ] = None,
 ) -> None:
-    if updates and keep is None:
-        raise typer.BadParameter("--updates needs --keep.")
+    if (updates or state) and keep is None:
+        raise typer.BadParameter("--updates and --state need --keep.")
     peer = Peer(python.absolute(), cyborg)
     print("| Work | Original | Ours | Speed-up | Scores |\n|---|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        if keep and updates:
-            update(peer, folder, keep, released=False)
-            update(peer, folder, keep, released=True)
+        if keep and state:
+            update(peer, folder, keep, "trained", state)
+        elif keep and updates:
+            update(peer, folder, keep, "new")
+            update(peer, folder, keep, "released")
         else:
             engine(peer, folder)
             if keep:
