@@ -94,9 +94,25 @@ def test_a_training_claim_fails_if_the_runs_say_otherwise(builder):
     published = {
         name: Estimate(float(builder.ledger[name].published.value))
         for claim in CLAIMS[-2:]
-        for name in claim.values
+        for name in (*claim.values, *(case.value for case in claim.cases))
     }
     assert [outcome(claim, published) for claim in CLAIMS[-2:]] == ["held"] * 2
+
+
+@pytest.mark.parametrize(
+    ("update", "f_minus_n", "expected"),
+    [
+        (100, 1, "did not hold"),
+        (100, -1, "not run"),
+        (200, 1, "not run"),
+        (400, 0, "did not hold"),
+    ],
+)
+def test_one_pair_of_runs_can_refute_a_claim_about_all_but_not_prove_it(
+    update, f_minus_n, expected
+):
+    ours = {f"f-n-4103-u{update}-difference": Estimate(f_minus_n)}
+    assert outcome(CLAIMS[-2], ours) == expected
 
 
 @pytest.mark.parametrize(

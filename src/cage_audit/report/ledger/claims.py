@@ -10,11 +10,20 @@ from cage_audit.report.tables.table import NOT_RUN
 HELD, FAILED = "held", "did not hold"
 
 
+class Case(NamedTuple):
+    """One part of a claim about every run. It can refute the claim before all are made."""
+
+    value: str  # its id in the ledger
+    label: str
+    is_positive: bool  # as claimed
+
+
 class Claim(NamedTuple):
     statement: str
     test: str
     values: dict[str, str]  # a label for each id of the ledger
     holds: Callable[..., bool]  # of our estimates, in that order
+    cases: tuple[Case, ...] = ()
 
 
 def _covers(estimate: Estimate, cited: str) -> bool:
@@ -99,6 +108,11 @@ TRAINING_CLAIMS = (
         "F is ahead of N in no run at update 100, and in all four at 200, 300 and 400.",
         {f"f-n-all-u{n}-runs-f-leads": f"Runs where F leads at {n}" for n in (100, 200, 300, 400)},
         lambda *leads: [each.value for each in leads] == [0, 4, 4, 4],
+        tuple(
+            Case(f"f-n-{run}-u{n}-difference", f"Counterexample: F minus N, {run}, at {n}", n > 100)
+            for run in (4101, 4102, 4103, 4104)
+            for n in (100, 200, 300, 400)
+        ),
     ),
     Claim(
         "At 2000 updates, one seed reaches the released score and two fall short.",
@@ -111,8 +125,20 @@ TRAINING_CLAIMS = (
 CLAIMS = (*EVALUATION_CLAIMS, *TRAINING_CLAIMS)
 
 
+def counterexamples(claim: Claim, ours: Mapping[str, object]) -> dict[str, str]:
+    """The label of each measured case that goes against the claim, by its id."""
+    return {
+        case.value: case.label
+        for case in claim.cases
+        if isinstance(found := ours.get(case.value), Estimate)
+        and (found.value > 0) != case.is_positive
+    }
+
+
 def outcome(claim: Claim, ours: Mapping[str, object]) -> str:
     """`ours` holds our estimate of each value that has one."""
+    if counterexamples(claim, ours):
+        return FAILED
     estimates = [ours.get(name) for name in claim.values]
     if None in estimates:
         return NOT_RUN

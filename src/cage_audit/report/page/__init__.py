@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from cage_audit import __version__
 from cage_audit.analysis.verdicts import Verdict
 from cage_audit.report.ledger import sheets
-from cage_audit.report.ledger.claims import CLAIMS, outcome
+from cage_audit.report.ledger.claims import CLAIMS, counterexamples, outcome
 from cage_audit.report.ledger.entries import Entry
 from cage_audit.report.tables.table import Number, Table
 
@@ -79,7 +79,7 @@ def render_page(
     return _render(
         "page.html",
         caveat=caveat,
-        claims=[(claim, outcome(claim, ours)) for claim in CLAIMS],
+        claims=[(claim, counterexamples(claim, ours), outcome(claim, ours)) for claim in CLAIMS],
         tally=sheets.tally(ledger.values()),
         verdicts=list(Verdict),
         ledger=ledger,
