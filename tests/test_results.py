@@ -5,6 +5,7 @@ import hashlib
 import pandas as pd
 import pytest
 
+from cage_audit.analysis.verdicts import Verdict
 from cage_audit.files import project_file
 from cage_audit.report.build import Builder
 from cage_audit.report.ledger.entries import UNTRACED
@@ -28,6 +29,11 @@ def test_each_seeded_value_that_is_not_equal_has_been_looked_into(builder):
     played = [e for e in builder.ledger.values() if e.rests_on == "seeded play" and e.traces]
     assert len(played) > 400
     assert [e.published.id for e in played if e.note == UNTRACED] == []
+
+
+def test_each_different_value_has_its_cause_or_what_was_ruled_out(builder):
+    different = [e for e in builder.ledger.values() if e.verdict == Verdict.DIFFERENT]
+    assert [e.published.id for e in different if e.note in ("", UNTRACED)] == []
 
 
 def test_no_identity_fails():

@@ -1,4 +1,4 @@
-"""Why a value of seeded play is not equal to the published one.
+"""Why a value of seeded play is not equal to the published one, or one of training is different.
 
 A cause is given only while our number is the one for which it was traced.
 """
@@ -7,6 +7,14 @@ from collections.abc import Iterable
 
 from cage_audit.analysis.evidence import Evidence
 
+_RULED_OUT = (
+    " Ruled out: the arithmetic of an update, which is the original's to rounding in arm F, from"
+    " new weights and from trained ones."
+)
+_LATE_N = (
+    "This run of N trained no better at update 300 than at 160, and had caught up by 400. The"
+    " paper's 4104 also fell back at 300." + _RULED_OUT
+)
 # By the value's id, and ours to four decimals.
 _OF_VALUES = {
     ("r2-fired-executed-share", 0.702): (
@@ -19,6 +27,20 @@ _OF_VALUES = {
         "Ours is 5989 / 17966. The paper's is what its rounded values give: 45.59% of 77.1 "
         "Restores and 24.12% of 102.6 Removes."
     ),
+    ("continuation-q32-1002-sign-test-p", 1.0): (
+        "The paper's run was unseeded. Its 40 wins and our 50 are within sampling error, and p "
+        "climbs steeply between them."
+    ),
+    ("f-n-4101-u100-wins", 27.0): (
+        "N scores as published, but our F is 1,326 points ahead of the paper's run of this seed, "
+        "and level with its 4104." + _RULED_OUT
+    ),
+    ("f-n-4101-u200-difference", -125.97): (
+        "Our F is 152 points behind the paper's and our N 55 ahead, each within sampling error. "
+        "Our F stalls from update 160 to 270." + _RULED_OUT
+    ),
+    ("n-4101-u300-check-on-mean-score", -1149.31): _LATE_N,
+    ("f-n-4101-u300-difference", 537.82): _LATE_N,
 }
 # By the arm's name, and the sum of its scores.
 _OF_ARMS = {

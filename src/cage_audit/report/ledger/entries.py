@@ -14,7 +14,7 @@ from cage_audit.report.ledger.settings import arms_of
 from cage_audit.report.published import Published, published_values
 from cage_audit.study.config import PAPER_EPISODES
 
-UNTRACED = "It should be equal, and nobody has looked for the cause."
+UNTRACED = "Nobody has looked for the cause."
 _WHY_CITED = {
     "cited": "From another publication.",
     "code reading": "From reading the released code.",
@@ -68,7 +68,7 @@ def _measured(row: Published, evidence: Evidence) -> Entry:
     traces = tuple(question.evidence.used)
     verdict, allowed = judge(ours, row.printed, lambda: standard_error(row, quantity, question))
     note = _NOTES.get(row.id, "")
-    if verdict != Verdict.EQUAL and rests_on == "seeded play":
+    if verdict == Verdict.DIFFERENT or (verdict != Verdict.EQUAL and rests_on == "seeded play"):
         note = cause(row.id, ours.value, traces, evidence) or UNTRACED
     return Entry(row, verdict, rests_on, ours, traces, allowed, note)
 
