@@ -12,8 +12,8 @@ _RULED_OUT = (
     " new weights and from trained ones."
 )
 _LATE_N = (
-    "This run of N trained no better at update 300 than at 160, and had caught up by 400. The"
-    " paper's 4104 also fell back at 300." + _RULED_OUT
+    "This run of N stalls from update 160 to 320, and is in the range of the paper's by 400. Their"
+    " 4104 also falls back at 300." + _RULED_OUT
 )
 # By the value's id, and ours to four decimals.
 _OF_VALUES = {
