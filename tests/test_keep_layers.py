@@ -31,7 +31,7 @@ def assert_alike(fast, plain, *inputs):
 
 # These end groups of rows, and lists of live columns, at every place in a block.
 @pytest.mark.parametrize("rows", [1, 2, 3, 4, 5, 24, 25, 77])
-@pytest.mark.parametrize("live", [0, 1, 2, 3, 4, 5, 6, 61, 128])
+@pytest.mark.parametrize("live", [0, 1, 2, 3, 4, 5, 6, 7, 8, 61, 128])
 def test_a_linear_layer_may_skip_relus_zeros(rows, live):
     before = torch.randn(rows, 128)
     before[0].abs_()

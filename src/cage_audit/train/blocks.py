@@ -1,20 +1,24 @@
 """The innermost loops of two matrix products, over lists of lines rather than all of them.
 
-Each works out a small block whose sums fill twelve of AVX2's sixteen registers. Numba cannot be
-told that, so they are written in LLVM's terms. A list that ends early repeats its last line, and
-both copies write the same result. Nothing here checks bounds.
+Each works out a small block whose sums fill three quarters of the vector registers. Numba cannot be
+told that, so they are written in LLVM's terms. The size of a block changes no sum's order, and so
+no bit of the result. A list that ends early repeats its last line, and both copies write the same
+result. Nothing here checks bounds.
 """
 
 from typing import Any
 
+from llvmlite.binding import get_host_cpu_features
 from numba import types
 from numba.core import cgutils
 
 from cage_audit.engine.jit import machine_code
 from cage_audit.engine.vectors import Emitter
 
-PRODUCT_LINES, PRODUCT_COLUMNS = 6, 16
-DOT_LEFTS, DOT_RIGHTS, _DOT_STEP = 3, 4, 8
+_HAS_AVX512 = get_host_cpu_features().get("avx512f", False)
+PRODUCT_LINES, PRODUCT_COLUMNS = 6, 64 if _HAS_AVX512 else 16
+DOT_LEFTS, DOT_RIGHTS = (6, 8) if _HAS_AVX512 else (3, 4)
+_DOT_STEP = 8  # a dot is eight running sums, so a register of sixteen holds two dots
 
 
 @machine_code
@@ -23,7 +27,7 @@ def add_product(
 ) -> Any:
     """out[i, c] += sum(left[i, t] * right[t, c] for t in terms).
 
-    For the first six `lines` i, and sixteen columns c from `column`.
+    For the first PRODUCT_LINES `lines` i, and PRODUCT_COLUMNS columns c from `column`.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -49,36 +53,42 @@ def add_product(
 
 @machine_code
 def set_dots(_typing: Any, out: Any, left: Any, right: Any, lefts: Any, rights: Any) -> Any:
-    """out[i, j] = left[i] @ right[j], for the first three `lefts` i and four `rights` j."""
+    """out[i, j] = left[i] @ right[j], for the first DOT_LEFTS `lefts` and DOT_RIGHTS `rights`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        emit = Emitter(context, builder, _DOT_STEP)
+        step = Emitter(context, builder, _DOT_STEP)
+        emit = Emitter(context, builder, _DOT_STEP * DOT_RIGHTS // 4)
         out, left, right, *listed = emit.arrays(signature.args, arguments)
         lefts, rights = map(emit.leading, listed, (DOT_LEFTS, DOT_RIGHTS))
-        totals = [[emit.zeros() for _ in rights] for _ in lefts]
-        width = emit.length(left, axis=1)
+        totals = [[emit.zeros() for _ in range(4)] for _ in lefts]
+        lanes, width = range(emit.vector.count), emit.length(left, axis=1)
         steps = width.type(0), width, width.type(_DOT_STEP)
         with cgutils.for_range_slice(builder, *steps) as (column, _):
-            held = [emit.load(left, i, column) for i in lefts]
-            for place, j in enumerate(rights):
-                given = emit.load(right, j, column)
+            held = [emit.pick(lanes, step.load(left, i, column)) for i in lefts]
+            for place in range(4):
+                given = emit.pick(lanes, *(step.load(right, j, column) for j in rights[place::4]))
                 for vector, line in zip(held, totals, strict=True):
                     emit.add_product(line[place], vector, given)
         for i, line in zip(lefts, totals, strict=True):
-            dots = _four_totals(emit, *map(builder.load, line))
+            dots = _totals(emit, *map(builder.load, line))
             for place, j in enumerate(rights):
                 builder.store(emit.lane(dots, place), emit.address(out, i, j))
 
     return types.void(out, left, right, lefts, rights), generate
 
 
-def _four_totals(emit: Emitter, *vectors: Any) -> Any:
-    """The totals of four vectors of eight. Sharing the shuffles halves their number."""
+def _totals(emit: Emitter, *vectors: Any) -> Any:
+    """Of four vectors, the totals of their first eight lanes, and then of any second eight.
 
-    def add_neighbours(one: Any, other: Any) -> Any:
-        evens = [0, 2, 8, 10, 4, 6, 12, 14]
-        odds = [lane + 1 for lane in evens]
-        return emit.builder.fadd(emit.pick(evens, one, other), emit.pick(odds, one, other))
+    Sharing the shuffles halves their number.
+    """
+    count = emit.vector.count
 
-    halves = add_neighbours(add_neighbours(*vectors[:2]), add_neighbours(*vectors[2:]))
-    return emit.builder.fadd(emit.pick(range(4), halves), emit.pick(range(4, 8), halves))
+    def add_picks(lanes: list[int], apart: int, *pair: Any) -> Any:
+        partners = [lane + apart for lane in lanes]
+        return emit.builder.fadd(emit.pick(lanes, *pair), emit.pick(partners, *pair))
+
+    evens = [four + lane for four in range(0, count, 4) for lane in (0, 2, count, count + 2)]
+    pairs = add_picks(evens, 1, *vectors[:2]), add_picks(evens, 1, *vectors[2:])
+    fours = add_picks(evens, 1, *pairs)
+    return add_picks([lane for lane in range(count) if lane % 8 < 4], 4, fours)
