@@ -9,7 +9,8 @@ from cage_audit.analysis.evidence import Evidence
 
 _RULED_OUT = (
     " Ruled out: the arithmetic of an update, which is the original's to rounding in arm F, from"
-    " new weights and from trained ones."
+    " new weights and from trained ones; and the paper's training scripts, which set and seed a run"
+    " as we do."
 )
 _LATE_N = (
     "This run of N stalls from update 160 to 320, and is in the range of the paper's by 400. Their"
@@ -38,6 +39,10 @@ _OF_VALUES = {
     ("f-n-4101-u200-difference", -125.97): (
         "Our F is 152 points behind the paper's and our N 55 ahead, each within sampling error. "
         "Our F stalls from update 160 to 270." + _RULED_OUT
+    ),
+    ("f-4104-u200-mean-score", -1149.87): (
+        "This run of F leaves its first plateau late, after update 100, and is in the range of the "
+        "paper's by 400." + _RULED_OUT
     ),
     ("n-4101-u300-check-on-mean-score", -1149.31): _LATE_N,
     ("f-n-4101-u300-difference", 537.82): _LATE_N,
