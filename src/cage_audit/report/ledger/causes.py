@@ -16,6 +16,10 @@ _LATE_N = (
     "This run of N stalls from update 160 to 320, and is in the range of the paper's by 400. Their"
     " 4104 also falls back at 300." + _RULED_OUT
 )
+_LATE_F = (
+    "This run of F leaves its first plateau late, after update 100, and is in the range of the "
+    "paper's by 400. Its N is in their range at 200 and 300." + _RULED_OUT
+)
 # By the value's id, and ours to four decimals.
 _OF_VALUES = {
     ("r2-fired-executed-share", 0.702): (
@@ -40,12 +44,13 @@ _OF_VALUES = {
         "Our F is 152 points behind the paper's and our N 55 ahead, each within sampling error. "
         "Our F stalls from update 160 to 270." + _RULED_OUT
     ),
-    ("f-4104-u200-mean-score", -1149.87): (
-        "This run of F leaves its first plateau late, after update 100, and is in the range of the "
-        "paper's by 400." + _RULED_OUT
-    ),
     ("n-4101-u300-check-on-mean-score", -1149.31): _LATE_N,
     ("f-n-4101-u300-difference", 537.82): _LATE_N,
+    ("f-4104-u200-mean-score", -1149.87): _LATE_F,
+    ("f-n-4104-u200-difference", -334.27): _LATE_F,
+    ("f-n-4104-u200-wins", 18.0): _LATE_F,
+    ("f-n-4104-u300-difference", -373.01): _LATE_F,
+    ("f-n-4104-u300-wins", 13.0): _LATE_F,
 }
 # By the arm's name, and the sum of its scores.
 _OF_ARMS = {
