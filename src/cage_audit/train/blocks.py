@@ -19,6 +19,7 @@ _HAS_AVX512 = get_host_cpu_features().get("avx512f", False)
 PRODUCT_LINES, PRODUCT_COLUMNS = 6, 64 if _HAS_AVX512 else 16
 DOT_LEFTS, DOT_RIGHTS = (6, 8) if _HAS_AVX512 else (3, 4)
 _DOT_STEP = 8  # a dot is eight running sums, so a register of sixteen holds two dots
+_DOT_REGISTERS = 4  # that one left's dots fill, and `_totals` folds into one
 
 
 @machine_code
@@ -57,16 +58,17 @@ def set_dots(_typing: Any, out: Any, left: Any, right: Any, lefts: Any, rights: 
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         step = Emitter(context, builder, _DOT_STEP)
-        emit = Emitter(context, builder, _DOT_STEP * DOT_RIGHTS // 4)
+        emit = Emitter(context, builder, _DOT_STEP * DOT_RIGHTS // _DOT_REGISTERS)
         out, left, right, *listed = emit.arrays(signature.args, arguments)
         lefts, rights = map(emit.leading, listed, (DOT_LEFTS, DOT_RIGHTS))
-        totals = [[emit.zeros() for _ in range(4)] for _ in lefts]
+        totals = [[emit.zeros() for _ in range(_DOT_REGISTERS)] for _ in lefts]
         lanes, width = range(emit.vector.count), emit.length(left, axis=1)
         steps = width.type(0), width, width.type(_DOT_STEP)
         with cgutils.for_range_slice(builder, *steps) as (column, _):
             held = [emit.pick(lanes, step.load(left, i, column)) for i in lefts]
-            for place in range(4):
-                given = emit.pick(lanes, *(step.load(right, j, column) for j in rights[place::4]))
+            for place in range(_DOT_REGISTERS):
+                sharing = rights[place::_DOT_REGISTERS]
+                given = emit.pick(lanes, *(step.load(right, j, column) for j in sharing))
                 for vector, line in zip(held, totals, strict=True):
                     emit.add_product(line[place], vector, given)
         for i, line in zip(lefts, totals, strict=True):
