@@ -20,6 +20,22 @@ _LATE_F = (
     "This run of F leaves its first plateau late, after update 100, and is in the range of the "
     "paper's by 400. Its N is in their range at 200 and 300." + _RULED_OUT
 )
+_EARLY_F = (
+    "This run of F leaves its first plateau early, and so nearly catches N by update 100."
+    + _RULED_OUT
+)
+_RELAPSING_F = (
+    "This run of F falls back twice, from update 180 to 220 and from 340 to 420. By 800 it is "
+    "ahead of all the paper's." + _RULED_OUT
+)
+_EARLY_N = (
+    "F is in the range of the paper's runs here, and this run of N is ahead of all four of theirs."
+    + _RULED_OUT
+)
+_F_AT_200 = (
+    "Three of our four runs of F are behind all four of the paper's at update 200. At 100, 300 and "
+    "400 their mean is within sampling error." + _RULED_OUT
+)
 # By the value's id, and ours to four decimals.
 _OF_VALUES = {
     ("r2-fired-executed-share", 0.702): (
@@ -46,11 +62,26 @@ _OF_VALUES = {
     ),
     ("n-4101-u300-check-on-mean-score", -1149.31): _LATE_N,
     ("f-n-4101-u300-difference", 537.82): _LATE_N,
+    ("f-n-4102-u100-wins", 45.0): _EARLY_F,
+    ("f-4102-u200-mean-score", -1030.63): _RELAPSING_F,
+    ("f-n-4102-u200-difference", -301.89): _RELAPSING_F,
+    ("f-n-4102-u200-wins", 22.0): _RELAPSING_F,
+    ("f-n-4102-u300-difference", -57.2): _EARLY_N,
+    ("f-n-4102-u300-wins", 41.0): _EARLY_N,
+    ("f-4102-u400-mean-score", -666.53): _RELAPSING_F,
+    ("f-n-4102-u400-difference", -179.2): _RELAPSING_F,
+    ("f-n-4102-u400-wins", 28.0): _RELAPSING_F,
     ("f-4104-u200-mean-score", -1149.87): _LATE_F,
     ("f-n-4104-u200-difference", -334.27): _LATE_F,
     ("f-n-4104-u200-wins", 18.0): _LATE_F,
     ("f-n-4104-u300-difference", -373.01): _LATE_F,
     ("f-n-4104-u300-wins", 13.0): _LATE_F,
+    ("f-all-u200-mean-score", -959.9325): _F_AT_200,
+    ("f-all-u400-transitions", 328.596): (
+        "Our runs make 317 to 344 decisions, so they choose slower actions than the paper's. Ruled "
+        "out: that we count in the scored episodes, and it in training. In 20 training episodes "
+        "each, seeds 4102 and 4103 make 321 and 314, against 321 and 317 when scored."
+    ),
 }
 # By the arm's name, and the sum of its scores.
 _OF_ARMS = {
