@@ -21,7 +21,7 @@ from cage_audit.analysis.verdicts import Verdict
 from cage_audit.arm import Arm
 from cage_audit.errors import InputError
 from cage_audit.evaluate.play import evaluate
-from cage_audit.files import project_file
+from cage_audit.files import project_file, write_atomically
 from cage_audit.report import kept
 from cage_audit.report.build import Builder
 from cage_audit.report.findings import write_findings
@@ -326,6 +326,29 @@ def test_only_a_finished_run_of_f_has_its_actors_kept(whole, tmp_path):
     (folder / "log.csv").write_text("core_seconds\n9\n")
     kept.copy_played(STUDY, source, tmp_path / "kept")
     assert "1,200 of" in kept.training_so_far(STUDY, tmp_path / "kept")
+
+
+@pytest.mark.parametrize(
+    ("log", "scored", "copied"),
+    [
+        ("-9,5\n", ["u100"], ["u100"]),  # the same run, at another speed
+        ("-7,1\n", ["u100", "u200"], []),
+        ("-9,1\n-7,1\n-6,1\n", ["u100"], []),
+        ("-9,1\n-7,1\n", ["u100", "u200"], ["log", "u100", "u200"]),
+    ],
+)
+def test_two_trainings_of_one_seed_are_never_mixed(whole, tmp_path, log, scored, copied):
+    source, out = some(whole, tmp_path, *(f"f-4104-{each}" for each in scored)), tmp_path / "kept"
+    folder = source / STUDY.run_folder("f-4104").relative_to(STUDY.output)
+    write_atomically(folder / "log.csv", f"score,core_seconds\n{log}")
+    files = {"log": out / "training/f-4104.csv"}
+    files |= {each: out / f"summaries/f-4104-{each}.csv" for each in ("u100", "u200")}
+    before = "score,core_seconds\n-9,1\n-8,1\n"
+    for file in files.values():
+        write_atomically(file, before)
+
+    assert kept.copy_played(STUDY, source, out) == ([] if copied else ["f-4104"])
+    assert [name for name, file in files.items() if file.read_text() != before] == copied
 
 
 def test_a_users_text_stays_text():

@@ -84,8 +84,11 @@ def results(
     from cage_audit.report.build import RESULTS, Builder
 
     study, now = _study(files, settings), origins.this_commit()
-    if source:
-        kept.copy_played(study, source, folder)
+    for run in kept.copy_played(study, source, folder) if source else ():
+        print(
+            f"Left out: this {run} went another way than the kept one. To replace that, train "
+            "and score it as far."
+        )
     played = kept.played_files(folder)
     if not played:
         raise InputError(f"{folder} holds no summaries. Copy a study's there with --from.")
