@@ -4,7 +4,18 @@ import sys
 
 from typer import Typer
 
-from cage_audit.cli import audit, evaluate, findings, paper, release, setup, train, verify
+from cage_audit.cli import (
+    archive,
+    audit,
+    evaluate,
+    findings,
+    image,
+    paper,
+    setup,
+    train,
+    verify,
+    workflow,
+)
 from cage_audit.errors import InputError, explain
 
 app = Typer(
@@ -25,7 +36,9 @@ app.command("compile", rich_help_panel="Steps of the workflow")(setup.compile_ke
 app.command(rich_help_panel="Steps of the workflow")(evaluate.summarise)
 app.command(rich_help_panel="Steps of the workflow")(findings.findings)
 paper.register(app)
-release.register(app)
+app.command(context_settings={"ignore_unknown_options": True})(workflow.run)
+app.add_typer(archive.app, name="archive")
+app.add_typer(image.app, name="image", rich_help_panel="Steps of the workflow")
 
 
 def run() -> None:

@@ -1,0 +1,47 @@
+"""`cage-audit image`."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from cage_audit.files import write_atomically
+
+app = Typer(help="Build the pinned image, and run jobs in it.", no_args_is_help=True)
+
+
+@app.command()
+def build(
+    out: Annotated[Path, Option(help="Write the image's id here.")],
+    log: Annotated[Path | None, Option(help="Keep the build's log here too.")] = None,
+    provenance: Annotated[Path | None, Option(help="The study's provenance.json.")] = None,
+) -> None:
+    """Build the image from the checkout's Dockerfile."""
+    from cage_audit.release import image
+    from cage_audit.release.provenance import record_image
+
+    with (log or Path(os.devnull)).open("w", encoding="utf-8") as kept:
+
+        def show(text: str) -> None:
+            for stream in (sys.stderr, kept):
+                print(text, end="", file=stream, flush=True)
+
+        built = image.build(show)
+    if provenance:
+        record_image(provenance, built)
+    write_atomically(out, json.dumps(built) + "\n")
+
+
+@app.command("exec")
+def execute(
+    arguments: Annotated[list[str], Argument(help="After --, a cage-audit command.")],
+    record: Annotated[Path, Option(help="The file that `image build` wrote.")],
+    mount: Annotated[list[Path] | None, Option(help="Another folder to share.")] = None,
+) -> None:
+    """Run one cage-audit command inside the image."""
+    from cage_audit.release.image import run_job
+
+    raise Exit(run_job(record, arguments, mount or ()))
