@@ -36,6 +36,14 @@ _F_AT_200 = (
     "Three of our four runs of F are behind all four of the paper's at update 200. At 100, 300 and "
     "400 their mean is within sampling error." + _RULED_OUT
 )
+_SLOW_N = (
+    "This run of N gains little from update 100 to 340, and is in the range of the paper's by 400. "
+    "Its F is in their range at 200 and 300." + _RULED_OUT
+)
+_SPREAD_AT_300 = (
+    "The mean is close to the paper's, but our pairs spread wider: at update 300, two runs of N "
+    "and one of F are behind all of the paper's." + _RULED_OUT
+)
 # By the value's id, and ours to four decimals.
 _OF_VALUES = {
     ("r2-fired-executed-share", 0.702): (
@@ -71,12 +79,38 @@ _OF_VALUES = {
     ("f-4102-u400-mean-score", -666.53): _RELAPSING_F,
     ("f-n-4102-u400-difference", -179.2): _RELAPSING_F,
     ("f-n-4102-u400-wins", 28.0): _RELAPSING_F,
+    ("f-n-4103-u100-wins", 21.0): (
+        "N scores as published, but our F is 779 points ahead of the paper's run of this seed, "
+        "and level with its 4104." + _RULED_OUT
+    ),
+    ("n-4103-u200-check-off-mean-score", -1138.43): _SLOW_N,
+    ("n-4103-u300-check-on-mean-score", -1020.29): _SLOW_N,
+    ("f-n-4103-u300-difference", 485.94): _SLOW_N,
     ("f-4104-u200-mean-score", -1149.87): _LATE_F,
     ("f-n-4104-u200-difference", -334.27): _LATE_F,
     ("f-n-4104-u200-wins", 18.0): _LATE_F,
     ("f-n-4104-u300-difference", -373.01): _LATE_F,
     ("f-n-4104-u300-wins", 13.0): _LATE_F,
     ("f-all-u200-mean-score", -959.9325): _F_AT_200,
+    ("n-all-u100-check-off-restores-to-busy", 220.835): (
+        "Each of our four runs, at 207 to 235, is within sampling error of its twin. Two of the "
+        "paper's send as many, and two send 283 and 301. From update 200 the means agree."
+        + _RULED_OUT
+    ),
+    ("f-n-all-u100-difference", -568.31): (
+        "Our F is on average 475 points ahead of the paper's here, and our N 169 behind, each "
+        "within sampling error. Only the interval's upper end is outside it." + _RULED_OUT
+    ),
+    ("f-n-all-u200-difference", -136.925): _F_AT_200,
+    ("f-n-all-u200-runs-f-leads", 1.0): _F_AT_200,
+    ("f-n-all-u200-min-difference", -334.27): _LATE_F,
+    ("f-n-all-u300-difference", 148.3875): _SPREAD_AT_300,
+    ("f-n-all-u300-difference-sd", 439.5911): _SPREAD_AT_300,
+    ("f-n-late-min-difference", -373.01): _LATE_F,
+    ("f-n-all-sign-test-p", 1.0): (
+        "The paper's is the p of four differences of one sign. Ours is that of the update "
+        "where the pairs agree least, 300: F leads in two pairs and N in two." + _RULED_OUT
+    ),
     ("f-all-u400-transitions", 328.596): (
         "Our runs make 317 to 344 decisions, so they choose slower actions than the paper's. Ruled "
         "out: that we count in the scored episodes, and it in training. In 20 training episodes "
