@@ -69,8 +69,18 @@ def take_state(agents: list, file: Path) -> None:
             adam.state[parameter][key] = state[f"{number}.{key}"]
 
 
+def hide_busy_flag(env: Any) -> None:
+    step = env.step
+
+    def never_busy(actions: dict) -> tuple:
+        seen, *rest = step(actions)
+        return {name: (graph, False) for name, (graph, _) in seen.items()}, *rest
+
+    env.step = never_busy
+
+
 def update(job: dict) -> dict:
-    """An update of arm F. Saves the new weights, so that they can be compared with ours."""
+    """One of KEEP's. Saves the new weights, so that they can be compared with ours."""
     import train
     from models.cage4 import load
 
@@ -84,14 +94,16 @@ def update(job: dict) -> dict:
     for agent in agents:
         agent.training = True
     one_thread = SimpleNamespace(workers=train.MAX_THREADS, bs=agents[0].bs, episode_len=STEPS)
-    cyborg = simulator(job["seed"])
-    env = train.GraphWrapper(cyborg)
+    simulators = [simulator(job["seed"]) for _ in range(UPDATE_EPISODES)]
+    envs = [train.GraphWrapper(cyborg) for cyborg in simulators]
 
     began, played, before = time.process_time(), [], UPDATE_EPISODES * job["done"]
-    for number in range(UPDATE_EPISODES):
+    for number, (cyborg, env) in enumerate(zip(simulators, envs, strict=True)):
         seeds = np.random.SeedSequence([job["seed"], before, number]).generate_state(2).tolist()
         seed_sampling(seeds[0])
         cyborg.set_seed(seeds[1])
+        if not job["busy_check"]:
+            hide_busy_flag(env)
         played.append(train.generate_episode_job(agents, env, one_thread, number))
     for number, agent in enumerate(agents):
         agent.set_mems([memories[number] for memories, _ in played])

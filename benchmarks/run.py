@@ -114,8 +114,8 @@ def hand_over(state: Any, keep: Path, file: Path) -> None:
     np.savez(file, **arrays)
 
 
-def update(peer: Peer, folder: Path, keep: Path, start: str, saved: Path | None = None) -> None:
-    """One of arm F, from "new" or "released" weights, or the "trained" ones of a saved state."""
+def update(peer: Peer, folder: Path, keep: Path, arm: str, start: str | Path) -> None:
+    """One of `arm`, from "new" or "released" weights, or from a saved state."""
     from cage_audit.train.keep import KeepLearner
     from cage_audit.train.run import prepare_process
     from cage_audit.train.settings import TRAINING_ARMS, TrainSettings
@@ -123,16 +123,18 @@ def update(peer: Peer, folder: Path, keep: Path, start: str, saved: Path | None 
     from cage_audit.weights.finding import load_weights
 
     state, done = None, 0
-    if saved:
-        state = read_checkpoint(saved, "keep")
+    if isinstance(start, Path):
+        state = read_checkpoint(start, "keep")
         if not state.under("adam"):
-            raise typer.BadParameter(f"{saved} lacks Adam's moments. Give a state.safetensors.")
-        done = state.about["update"]
+            raise typer.BadParameter(f"{start} lacks Adam's moments. Give a state.safetensors.")
+        start, done = "trained", state.about["update"]
         hand_over(state, keep, folder / "state.npz")
-    theirs = peer.run(folder, keep, keep, work="update", seed=TRAINING_SEED, start=start, done=done)
+    settings = TrainSettings(defender="keep", seed=TRAINING_SEED, patches=TRAINING_ARMS[arm])
+    job = {"seed": TRAINING_SEED, "start": start, "done": done}
+    busy_check = settings.behaviour.busy_check
+    theirs = peer.run(folder, keep, keep, work="update", busy_check=busy_check, **job)
 
     prepare_process()
-    settings = TrainSettings(defender="keep", seed=TRAINING_SEED, patches=TRAINING_ARMS["F"])
     seconds = []
     for _ in range(4):  # the first may compile
         learner = KeepLearner(settings)
@@ -151,7 +153,7 @@ def update(peer: Peer, folder: Path, keep: Path, start: str, saved: Path | None 
     )
     middle, most, largest = np.quantile(differences, [0.5, 0.999, 1])
     note = f"; weights differ by {middle:.1e} (median), {most:.1e} (99.9%), {largest:.1e} (largest)"
-    work = f"KEEP update {done + 1}, {start} weights"
+    work = f"KEEP update {done + 1} of {arm}, {start} weights"
     report(work, theirs, float(np.median(seconds[1:])), scores, note)
 
 
@@ -166,18 +168,21 @@ def main(
     state: Annotated[
         Path | None, typer.Option(exists=True, help="Time only an update from this saved state.")
     ] = None,
+    arm: Annotated[str, typer.Option(help="Whose updates to time: F or N.")] = "F",
 ) -> None:
     if (updates or state) and keep is None:
         raise typer.BadParameter("--updates and --state need --keep.")
+    if arm not in ("F", "N"):
+        raise typer.BadParameter(f"--arm is F or N, not {arm!r}.")
     peer = Peer(python.absolute(), cyborg)
     print("| Work | Original | Ours | Speed-up | Scores |\n|---|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if keep and state:
-            update(peer, folder, keep, "trained", state)
+            update(peer, folder, keep, arm, state)
         elif keep and updates:
-            update(peer, folder, keep, "new")
-            update(peer, folder, keep, "released")
+            update(peer, folder, keep, arm, "new")
+            update(peer, folder, keep, arm, "released")
         else:
             engine(peer, folder)
             if keep:

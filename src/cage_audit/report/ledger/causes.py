@@ -8,9 +8,8 @@ from collections.abc import Iterable
 from cage_audit.analysis.evidence import Evidence
 
 _RULED_OUT = (
-    " Ruled out: the arithmetic of an update, which is the original's to rounding in arm F, from"
-    " new weights and from trained ones; and the paper's training scripts, which set and seed a run"
-    " as we do."
+    " Ruled out: the arithmetic of an update, which is the original's to rounding in arms F and N;"
+    " and the paper's training scripts, which set and seed a run as we do."
 )
 _LATE_N = (
     "This run of N stalls from update 160 to 320, and is in the range of the paper's by 400. Their"
