@@ -94,16 +94,16 @@ def update(job: dict) -> dict:
     for agent in agents:
         agent.training = True
     one_thread = SimpleNamespace(workers=train.MAX_THREADS, bs=agents[0].bs, episode_len=STEPS)
-    simulators = [simulator(job["seed"]) for _ in range(UPDATE_EPISODES)]
-    envs = [train.GraphWrapper(cyborg) for cyborg in simulators]
+    cyborg = simulator(job["seed"])
+    env = train.GraphWrapper(cyborg)
+    if not job["busy_check"]:
+        hide_busy_flag(env)
 
     began, played, before = time.process_time(), [], UPDATE_EPISODES * job["done"]
-    for number, (cyborg, env) in enumerate(zip(simulators, envs, strict=True)):
+    for number in range(UPDATE_EPISODES):
         seeds = np.random.SeedSequence([job["seed"], before, number]).generate_state(2).tolist()
         seed_sampling(seeds[0])
         cyborg.set_seed(seeds[1])
-        if not job["busy_check"]:
-            hide_busy_flag(env)
         played.append(train.generate_episode_job(agents, env, one_thread, number))
     for number, agent in enumerate(agents):
         agent.set_mems([memories[number] for memories, _ in played])
