@@ -43,6 +43,11 @@ _SPREAD_AT_300 = (
     "The mean is close to the paper's, but our pairs spread wider: at update 300, two runs of N "
     "and one of F are behind all of the paper's." + _RULED_OUT
 )
+_CLOSE_AT_2000 = (
+    "Our three runs end within 17 points of each other, and the paper's within 127, as its 4101 "
+    "stalls. Each of ours is within sampling error of its twin. This value's allowance is narrow "
+    "because it resamples our runs alone." + _RULED_OUT
+)
 # By the value's id, and ours to four decimals.
 _OF_VALUES = {
     ("r2-fired-executed-share", 0.702): (
@@ -115,6 +120,16 @@ _OF_VALUES = {
         "out: that we count in the scored episodes, and it in training. In 20 training episodes "
         "each, seeds 4102 and 4103 make 321 and 314, against 321 and 317 when scored."
     ),
+    ("f-4103-u2000-last-step", 144.9475): (
+        "This run of F gains little from update 400 to 1600, and then climbs. It ends within "
+        "sampling error of the paper's." + _RULED_OUT
+    ),
+    ("f-all-u2000-mean-score", -220.7233): _CLOSE_AT_2000,
+    ("f-all-u2000-worst-score", -230.35): _CLOSE_AT_2000,
+    ("f-all-u2000-best-score", -213.2225): _CLOSE_AT_2000,
+    ("f-all-u2000-range", 17.1275): _CLOSE_AT_2000,
+    ("f-all-u2000-min-shortfall", 21.8825): _CLOSE_AT_2000,
+    ("f-all-u2000-max-shortfall", 39.01): _CLOSE_AT_2000,
 }
 # By the arm's name, and the sum of its scores.
 _OF_ARMS = {
