@@ -48,6 +48,10 @@ _CLOSE_AT_2000 = (
     "stalls. Each of ours is within sampling error of its twin. This value's allowance is narrow "
     "because it resamples our runs alone." + _RULED_OUT
 )
+_S_AT_800 = (
+    "The paper's run of S peaks at update 800. Ours is still climbing there, and passes theirs by "
+    "1200." + _RULED_OUT
+)
 # By the value's id, and ours to four decimals.
 _OF_VALUES = {
     ("r2-fired-executed-share", 0.702): (
@@ -130,6 +134,8 @@ _OF_VALUES = {
     ("f-all-u2000-range", 17.1275): _CLOSE_AT_2000,
     ("f-all-u2000-min-shortfall", 21.8825): _CLOSE_AT_2000,
     ("f-all-u2000-max-shortfall", 39.01): _CLOSE_AT_2000,
+    ("s-4101-u800-mean-score", -421.44): _S_AT_800,
+    ("s-4101-u800-minus-released", -234.12): _S_AT_800,
 }
 # By the arm's name, and the sum of its scores.
 _OF_ARMS = {
