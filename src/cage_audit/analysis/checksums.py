@@ -13,6 +13,7 @@ import pandas as pd
 from cage_audit.arm import Arm
 from cage_audit.errors import InputError
 from cage_audit.fields import adversary_file, load_adversary
+from cage_audit.prices import load_prices
 from cage_audit.weights.finding import load_weights
 
 _ARM_SETTINGS = (
@@ -67,6 +68,16 @@ def _files_now(arm: Arm) -> dict[str, object]:
     return files
 
 
+def _accepted_checksums(summary: pd.DataFrame, arm: Arm) -> list[int]:
+    """An arm's checksum tells whether a file named its prices, but only their content matters."""
+    settings, sources = arm.model_dump(mode="json"), [arm.prices]
+    if "prices_checksum" in summary:
+        sources = [None, Path("any file")]
+    elif arm.prices and load_prices(arm.prices).for_header() == load_prices().for_header():
+        sources.append(None)
+    return [arm_checksum(settings | {"prices": source}) for source in sources]
+
+
 def check_arm(summary: pd.DataFrame, arm: Arm, path: Path) -> None:
     """A summary from before the files had checksums is held to its arm's alone."""
 
@@ -76,8 +87,8 @@ def check_arm(summary: pd.DataFrame, arm: Arm, path: Path) -> None:
             "Play the arm again, or give the config that made it."
         )
 
-    expected = arm_checksum(arm.model_dump(mode="json"))
-    if "arm_checksum" not in summary or (summary["arm_checksum"] != expected).any():
+    accepted = _accepted_checksums(summary, arm)
+    if "arm_checksum" not in summary or not summary["arm_checksum"].isin(accepted).all():
         raise refusal("settings")
     for kind, content in _files_now(arm).items():
         column = f"{kind}_checksum"
