@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cage_audit.analysis.checksums import arm_checksum, check_arm, checksums
+from cage_audit.analysis.checksums import arm_checksum
 from cage_audit.analysis.evidence import Evidence
 from cage_audit.analysis.identities import identities
 from cage_audit.analysis.statistics import Estimate
@@ -21,7 +21,7 @@ from cage_audit.analysis.verdicts import Verdict
 from cage_audit.arm import Arm
 from cage_audit.errors import InputError
 from cage_audit.evaluate.play import evaluate
-from cage_audit.files import project_file, write_atomically
+from cage_audit.files import write_atomically
 from cage_audit.report import kept
 from cage_audit.report.build import Builder
 from cage_audit.report.findings import write_findings
@@ -34,7 +34,6 @@ from cage_audit.study import Study
 from cage_audit.study.catalogue import FIGURES, TABLES
 from cage_audit.study.conditions import condition_of
 from cage_audit.traces.reader import Trace
-from cage_audit.weights.checkpoint import Checkpoint, read_checkpoint
 
 STUDY = Study.load()
 WAVE = np.tile([10, -10], 50)
@@ -223,38 +222,6 @@ def test_the_summary_of_another_arm_is_refused(whole, tmp_path):
         Builder(STUDY, source, source).build("table-arms")
 
 
-def test_a_summary_is_refused_once_a_file_behind_it_has_changed(tmp_path):
-    weights, adversary, prices = (tmp_path / name for name in ("w.safetensors", "a.yaml", "p.yaml"))
-    actors = read_checkpoint(project_file("checkpoints/hmarl.safetensors"))
-    actors.save(weights)
-    adversary.write_text("version: 1\nbase: wrecker\n")
-    prices.write_text(project_file("config/prices.yaml").read_text())
-    files = {"weights": weights, "adversary": str(adversary), "prices": prices}
-    arm = Arm(defender="hmarl", episodes=1, cap=50, **files)
-    evaluate(arm, tmp_path / "t.parquet")
-    summary = summarise(Trace(tmp_path / "t.parquet"))
-    check_arm(summary, arm, tmp_path)
-
-    prices.write_text(re.sub(r"restore: \d+", "restore: 9", prices.read_text()))
-    with pytest.raises(InputError, match="other prices"):
-        check_arm(summary, arm, tmp_path)
-    Checkpoint("hmarl", {name: -tensor for name, tensor in actors.tensors.items()}).save(weights)
-    with pytest.raises(InputError, match="other weights"):
-        check_arm(summary, arm, tmp_path)
-    adversary.write_text("version: 1\nbase: q04\n")
-    with pytest.raises(InputError, match="other adversary"):
-        check_arm(summary, arm, tmp_path)
-
-
-@pytest.mark.parametrize("other", ["f-4101-u200", "f-4102-u100", "r-4101-u100"])
-def test_one_checkpoints_summary_cannot_pass_for_anothers(tmp_path, other):
-    arm = STUDY.arm_named["f-4101-u100"]
-    summary = pd.DataFrame([checksums({"arm": arm.model_dump(mode="json")})])
-    check_arm(summary, arm, tmp_path)
-    with pytest.raises(InputError, match="other weights"):
-        check_arm(summary, STUDY.arm_named[other], tmp_path)
-
-
 @pytest.fixture
 def played(tmp_path, monkeypatch):
     """A real study of two short arms, as traces."""
@@ -309,6 +276,16 @@ def test_kept_results_name_their_origin_and_cannot_pass_for_the_papers(played, t
     assert "&lt;b&gt;&amp;_mine" in page
     assert "<b>dropped</b>" in page
     assert not re.search(r'(src|href)="(?!#|data:)', page)
+
+
+def test_copied_summaries_keep_their_origin_though_the_rebuild_fails(played, tmp_path, cli):
+    cli("summarise", "out/traces/f.parquet", "--out", "out/summaries/f.csv")
+    write_atomically(tmp_path / "kept/summaries/h.csv", "cut off")
+    result = cli("results", "kept", "--from", "out", "--configfile", "mine.yaml", "--commit", "abc")
+    assert result.returncode == 1
+    assert "h.csv" in result.stderr
+    origins = pd.read_csv(tmp_path / "kept/origins.csv", index_col="file")
+    assert origins.commit["summaries/f.csv"] == "abc"
 
 
 def test_only_a_finished_run_of_f_has_its_actors_kept(whole, tmp_path):

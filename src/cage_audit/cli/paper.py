@@ -92,10 +92,11 @@ def results(
     played = kept.played_files(folder)
     if not played:
         raise InputError(f"{folder} holds no summaries. Copy a study's there with --from.")
+    config = " ".join(["config/config.yaml", *map(str, files or []), *(settings or [])])
+    # Before building: were that to fail, the next rebuild would claim the copies as its own.
+    origins.record_origins(folder, played, commit or now, config, study)
     builder = Builder(study, folder, folder)
     built = [path for name in RESULTS for path in builder.build(name)]
-    config = " ".join(["config/config.yaml", *map(str, files or []), *(settings or [])])
-    origins.record_origins(folder, played, commit or now, config, study)
     origins.record_origins(folder, built, now, config, study)
     for stray in sorted({path.stem for path in folder.glob("summaries/*.csv")} - {*study.rows}):
         print(f"Left out: {stray}.csv is named after no arm of {study.arms}.")
