@@ -48,3 +48,9 @@ def test_each_file_is_the_one_that_its_origin_names():
         path.relative_to(RESULTS).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
         for path in files
     }
+
+
+def test_every_table_is_filled():
+    tables = list(RESULTS.rglob("*.md"))
+    assert tables
+    assert [table.name for table in tables if "not run" in table.read_text()] == []
