@@ -38,7 +38,7 @@ def test_each_different_value_has_its_cause_or_what_was_ruled_out(builder):
 
 def test_no_identity_fails():
     failed = pd.read_csv(RESULTS / "identities.csv", dtype=str)["Failed"]
-    assert set(failed) - {"not run"} == {"0"}
+    assert set(failed) == {"0"}
 
 
 def test_each_file_is_the_one_that_its_origin_names():
