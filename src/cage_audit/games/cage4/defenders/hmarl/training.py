@@ -23,22 +23,28 @@ DISCOUNT, CLIP, ENTROPY_BONUS = 0.99, 0.3, 0.001
 FIRST_KL_WEIGHT, KL_TARGET = 0.2, 0.01
 
 
-@dataclass(frozen=True)
-class Budget:
-    episodes: int  # an update
+class Effort(NamedTuple):
     epochs: int
     minibatch: int  # steps
     learning_rate: float
-    trace_decay: float  # GAE's lambda
-    reward_scale: float
-    value_error_cap: float
 
 
+@dataclass(frozen=True)
+class Budget:
+    episodes: int  # an update
+    efforts: tuple[Effort, Effort]  # by mode
+    reward_scale: float = 0.02
+    value_error_cap: float = np.inf
+    knows_time: bool = True  # the critic learns only what the clock does not explain
+
+
+# Recover has few steps, and most to learn. Investigate's own choices hardly show in its returns, so
+# with more effort it follows their noise, and plays worse.
 BUDGETS = {
-    "full": Budget(1000, 30, 32768, 5e-5, 1.0, 1.0, 10.0),  # upstream's, for 50 updates
-    "small": Budget(64, 3, 4096, 5e-4, 0.95, 0.02, np.inf),
-    "steady": Budget(128, 1, 4096, 2e-4, 1.0, 0.02, np.inf),
-    "smoke": Budget(4, 2, 1024, 3e-4, 0.95, 0.02, np.inf),
+    "full": Budget(1000, (Effort(30, 32768, 5e-5),) * 2, 1.0, 10.0, False),  # upstream's
+    "small": Budget(64, (Effort(1, 8192, 1e-4), Effort(3, 1024, 5e-4))),
+    "steady": Budget(128, (Effort(1, 8192, 5e-5), Effort(2, 1024, 2e-4))),
+    "smoke": Budget(4, (Effort(2, 1024, 3e-4),) * 2),
 }
 
 _STEP = np.dtype(
@@ -60,21 +66,23 @@ class _Experience(NamedTuple):
     choices: Tensor
     rewards: NDArray[np.float32]
     episodes: NDArray[np.intp]
+    times: NDArray[np.intp]  # each step's number in its episode
     legal: Tensor  # [episode, action]
 
 
-def advantages_of(
-    rewards: NDArray, values: NDArray, episodes: NDArray, waits: NDArray, trace_decay: float
-) -> NDArray[np.float64]:
-    """GAE over one sub-policy's own steps. As in RLlib, nothing follows its last of an episode.
+def returns_of(rewards: NDArray, episodes: NDArray) -> NDArray[np.float64]:
+    """Over one sub-policy's own steps. As in RLlib, nothing follows its last of an episode.
 
-    So Recover gains by clearing an indicator: it is then charged for fewer steps.
+    So Recover gains by clearing an indicator: it is then charged for fewer steps. The returns are
+    whole, as the original's are. Cut short by a critic, they teach it Remove, which leaves root.
     """
-    goes_on = np.append(np.diff(episodes) == 0, False)
-    errors = rewards + DISCOUNT * goes_on * np.roll(values, -1) - values
-    # A busy step's value knows nothing of the state, so the trace passes through it whole.
-    decay = np.where(np.roll(waits, -1), 1.0, trace_decay)
-    return discounted(errors, DISCOUNT * decay * goes_on)
+    return discounted(rewards, DISCOUNT * np.append(np.diff(episodes) == 0, False))
+
+
+def trend(times: NDArray, returns: NDArray) -> NDArray[np.float64]:
+    """The part of each return that its time explains, as a smooth curve."""
+    curves = np.polynomial.chebyshev.chebvander(2 * times / max(times.max(), 1) - 1, 6)
+    return curves @ np.linalg.lstsq(curves, returns, rcond=None)[0]
 
 
 def _network(inputs: int, outputs: int) -> nn.Sequential:
@@ -127,10 +135,10 @@ class HmarlLearner(Learner):
                 for agent in range(BLUE_AGENTS)
             }
         )
-        rate = self._budget.learning_rate * settings.learning_rate_scale
+        rates = [each.learning_rate * settings.learning_rate_scale for each in self._budget.efforts]
         self.optimisers = [
-            torch.optim.Adam(policy.parameters(), rate, fused=True)
-            for policy in self._policies.values()
+            torch.optim.Adam(policy.parameters(), rates[mode], fused=True)
+            for (_, mode), policy in self._policies.items()
         ]
 
     def update(self, number: int, threads: Executor | None = None) -> dict[str, float]:
@@ -142,7 +150,7 @@ class HmarlLearner(Learner):
             self._policies.items(), self.optimisers, strict=True
         ):
             in_charge = steps["mode"][agent] == mode
-            own, (episodes, _) = steps[agent][in_charge], np.nonzero(in_charge)
+            own, (episodes, times) = steps[agent][in_charge], np.nonzero(in_charge)
             if not own["waits"].all():
                 inputs = np.where(own["waits"][:, None], 1, own["inputs"])
                 seen = _Experience(
@@ -151,9 +159,10 @@ class HmarlLearner(Learner):
                     torch.from_numpy(own["choice"].astype(np.int64)),
                     own["reward"] * self._budget.reward_scale,
                     episodes,
+                    times,
                     torch.from_numpy(legal[:, agent, mode, : ACTION_COUNTS[agent]]),
                 )
-                losses += self._learn(policy, optimiser, seen, shuffler)
+                losses += self._learn(policy, optimiser, seen, self._budget.efforts[mode], shuffler)
         policy_loss, value_loss, entropy = np.mean(losses, axis=0)
         return {
             "score": float(steps["reward"][0].sum(axis=1).mean()),
@@ -187,9 +196,11 @@ class HmarlLearner(Learner):
         return steps, np.concatenate(legal)
 
     def _targets(self, seen: _Experience, values: NDArray) -> tuple[Tensor, Tensor]:
-        """Standardised advantages, and returns."""
-        decay = self._budget.trace_decay
-        advantages = advantages_of(seen.rewards, values, seen.episodes, seen.waits, decay)
+        """Standardised advantages, and what the critic should have said."""
+        returns = returns_of(seen.rewards, seen.episodes)
+        advantages = returns - values
+        if self._budget.knows_time:
+            advantages -= trend(seen.times, advantages)
         standardised = (advantages - advantages.mean()) / max(advantages.std(), 1e-4)
         return torch.tensor(standardised).float(), torch.tensor(advantages + values).float()
 
@@ -198,10 +209,11 @@ class HmarlLearner(Learner):
         policy: SubPolicy,
         optimiser: torch.optim.Optimizer,
         seen: _Experience,
+        effort: Effort,
         shuffler: np.random.Generator,
     ) -> list[tuple[float, float, float]]:
         budget, count = self._budget, len(seen.waits)
-        minibatches = -(-count // budget.minibatch)
+        minibatches = -(-count // effort.minibatch)
         with torch.no_grad():
             before = [policy(seen, part) for part in np.array_split(np.arange(count), minibatches)]
         old_log_probs, old_values = (torch.cat(parts) for parts in zip(*before, strict=True))
@@ -210,7 +222,7 @@ class HmarlLearner(Learner):
         free_row = np.cumsum(~seen.waits) - 1
 
         losses, divergences = [], []
-        for _ in range(budget.epochs):
+        for _ in range(effort.epochs):
             for steps in np.array_split(shuffler.permutation(count), minibatches):
                 log_probs, values = policy(seen, steps)
                 free = steps[~seen.waits[steps]]
