@@ -10,9 +10,9 @@ from collections.abc import Callable
 from sb3_contrib import MaskablePPO
 
 import cage_audit
-from cage_audit.games.cage4.defenders.learned import LAYOUT
+from cage_audit.games.cage4.defenders.learner import ZoneNetwork
 from cage_audit.train.general import PPO, Recipe
-from cage_audit.train.networks import HostNetwork, Mlp
+from cage_audit.train.networks import Mlp
 from cage_audit.train.run import prepare_process
 
 AGENTS, GAMES, STEPS = 5, 64, 499
@@ -22,7 +22,7 @@ OPTIONS = {"aligned": True, "memory": True}
 def ours(by_host: bool) -> Callable[[], int]:
     env = cage_audit.vector_env(GAMES * AGENTS, **OPTIONS)
     sizes = env.single_observation_space.shape[0], int(env.single_action_space.n)
-    learner = PPO([env], HostNetwork(LAYOUT) if by_host else Mlp(*sizes))
+    learner = PPO([env], ZoneNetwork() if by_host else Mlp(*sizes))
     learner.update(0)  # loads the compiled code
     return lambda: int(learner.update(1)["game_steps"])
 

@@ -9,12 +9,13 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import cage_audit
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
-from cage_audit.games.cage4.defenders.learned import LAYOUT
+from cage_audit.games.cage4.defenders.learned import ZonePlayer
+from cage_audit.games.cage4.defenders.learner import ZoneNetwork
 from cage_audit.play.evaluate import evaluate
 from cage_audit.train import run
 from cage_audit.train.forward import Player, sampled
 from cage_audit.train.general import PPO, Recipe, advantages
-from cage_audit.train.networks import HostNetwork, Mlp
+from cage_audit.train.networks import Mlp
 from cage_audit.train.settings import TrainSettings
 from cage_audit.weights.checkpoint import Checkpoint
 
@@ -43,7 +44,7 @@ def test_a_decision_earns_the_rewards_until_the_next_and_is_discounted_by_its_st
 
 def test_only_free_agents_decide_and_only_among_allowed_actions():
     env = cage_audit.vector_env(10, steps=40, aligned=True, memory=True)
-    decisions, _, steps = PPO([env], HostNetwork(LAYOUT))._play(env, 0)
+    decisions, _, steps = PPO([env], ZoneNetwork())._play(env, 0)
     assert steps == 2 * 39
     assert 0 < len(decisions.actions) < 10 * 39
     assert not decisions.observations[:, env.observation_labels().index("busy")].any()
@@ -64,26 +65,67 @@ def test_a_users_network_learns():
     assert scores[0] < -0.6 and scores[-1] > -0.2
 
 
-@pytest.mark.parametrize("layout", [None, LAYOUT])
-def test_numpy_gives_torchs_logits(layout):
+def test_a_network_is_not_called_while_every_agent_is_busy():
+    class Restorer(torch.nn.Linear):
+        def forward(self, observations):
+            assert len(observations)
+            outputs = super().forward(observations)
+            return outputs[:, 1:] + 100 * restores, outputs[:, 0]
+
+    env = cage_audit.vector_env(5, steps=11, aligned=True)
+    restores = torch.tensor([label.startswith("Restore") for label in env.action_labels(4)])
+    network = Restorer(env.single_observation_space.shape[0], len(restores) + 1)
+    decisions, _, _ = PPO([env], network)._play(env, 0)
+    assert len(decisions.actions) == 2 * 5
+
+
+def test_the_entropy_bonus_spreads_the_odds_where_no_action_is_better():
+    class Fixed(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.logits = torch.nn.Parameter(5.0 * (torch.arange(145) == 0))
+
+        def forward(self, observations):
+            return self.logits.expand(len(observations), -1), torch.zeros(len(observations))
+
+    env = cage_audit.vector_env(64, "cage2", adversary="sleep", steps=10)
+    learner = PPO([env], Fixed(), Recipe(learning_rate=0.1, entropy_weight=5, minibatch=128))
+    entropies = [learner.update(number)["entropy"] for number in range(6)]
+    assert entropies[0] < 3.5 and entropies[-1] > 4.5
+
+
+def random_weights(network):
     torch.manual_seed(0)
-    features = LAYOUT.host_features.size + len(LAYOUT.other_features)
-    network = HostNetwork(layout) if layout else Mlp(features, 7)
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter, std=0.1)
     tensors = {f"network.{name}": each.numpy() for name, each in network.state_dict().items()}
-    observations = np.random.default_rng(0).integers(4, size=(5, features), dtype=np.int8)
+    return Checkpoint("ppo", tensors)
+
+
+@pytest.mark.parametrize("by_zone", [False, True])
+def test_numpy_gives_torchs_logits(by_zone):
+    env = cage_audit.vector_env(10, seed=0, aligned=True, memory=True)
+    env.reset()
+    env.action_space.seed(0)
+    observations, *_ = [env.step(env.action_space.sample()) for _ in range(60)][-1]
+    features = observations.shape[1]
+    network, player = (ZoneNetwork(), ZonePlayer) if by_zone else (Mlp(features, 7), Player)
+    found = player(random_weights(network), features).logits(observations)
     expected = network(torch.tensor(observations).float())[0].detach().numpy()
-    found = Player(Checkpoint("ppo", tensors), features, layout).logits(observations)
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 def test_a_hosts_features_move_the_actions_on_that_host():
-    env = cage_audit.vector_env(5, aligned=True, memory=True)
-    features, actions = np.array(env.observation_labels(4)), np.array(env.action_labels(4))
-    by_host = actions[np.argsort(LAYOUT.order)][: 48 * LAYOUT.verbs].reshape(48, -1)
-    for seen, done in zip(features[LAYOUT.host_features], by_host, strict=True):
-        assert len({label.split()[-1] for label in (*seen, *done)}) == 1
+    env = cage_audit.vector_env(5, seed=0, aligned=True, memory=True)
+    features, actions = env.observation_labels(4), np.array(env.action_labels(4))
+    weights = random_weights(ZoneNetwork())
+    weights.tensors["network.zone_actions.weight"][:] = 0  # by which every host moves them all
+    player, start = ZonePlayer(weights, len(features)), env.reset()[0][4]
+    hosts = {label.split()[-1] for label in actions if label.startswith("Restore")}
+    moved = player.logits(start + np.eye(len(features), dtype=np.int8)) - player.logits(start[None])
+    for feature, change in zip(features, moved, strict=True):
+        targets = {label.split()[-1] for label in actions[abs(change) > 1e-9]}
+        assert targets == {feature.split()[-1]} & hosts
 
 
 def test_sampling_follows_the_odds_and_the_mask():

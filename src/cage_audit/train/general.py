@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ import torch
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
 
 from cage_audit.core.errors import InputError
 from cage_audit.train.ppo import MASKED, Learner, NonFiniteLossError
@@ -52,6 +54,9 @@ class Decisions(NamedTuple):
     log_probs: Tensor
     values: Tensor
     advantages: Tensor
+
+    def joined(self, other: "Decisions") -> "Decisions":
+        return Decisions(*map(torch.cat, zip(self, other, strict=True)))
 
 
 class PPO(Learner):
@@ -95,7 +100,7 @@ class PPO(Learner):
         ]
         parts, scores, steps = zip(*played, strict=True)
         with self._timing("learning"):
-            row = self._learn(Decisions(*map(torch.cat, zip(*parts, strict=True))), number)
+            row = self._learn(reduce(Decisions.joined, parts), number)
         row |= {f"seconds/{phase}": seconds for phase, seconds in self._seconds.items()}
         row |= {f"scores/{index}": score for index, score in enumerate(scores)}
         rate = sum(steps) / (time.perf_counter() - began)
@@ -109,16 +114,15 @@ class PPO(Learner):
             observations, infos = env.reset(seed=seed)
         while not is_over:
             with self._timing("acting"):
-                deciding = infos["free"].nonzero()[0]
-                seen, masks = (
-                    self._sent(a[deciding]) for a in (observations, infos["action_mask"])
-                )
-                log_probs, values = self._forward(seen, masks)
-                picks = _sample(log_probs)
-                chosen.append((seen, masks, picks[:, 0], log_probs.gather(1, picks)[:, 0], values))
                 free.append(infos["free"].copy())
                 actions = env.sleep_actions.copy()  # type: ignore[attr-defined]
-                actions[deciding] = picks[:, 0].cpu().numpy()
+                if len(deciding := free[-1].nonzero()[0]):
+                    seen = self._sent(observations[deciding])
+                    masks = self._sent(infos["action_mask"][deciding])
+                    logits, values = self._forward(seen, masks)
+                    picks, log_probs = _sample(logits)
+                    chosen.append((seen, masks, picks, log_probs, values))
+                    actions[deciding] = picks.cpu().numpy()
             with self._timing("environment"):
                 observations, reward, terminated, truncated, infos = env.step(actions)
                 score += reward.mean()
@@ -145,22 +149,23 @@ class PPO(Learner):
         scale.lerp_(torch.stack([returns.mean(), _spread(returns)]), 0.1 if number else 1.0)
         targets = (returns - scale[0]) / scale[1]
         gains = (decisions.advantages - decisions.advantages.mean()) / _spread(decisions.advantages)
+        # A bonus for an unlikely choice has the entropy's gradient, with no sum over all actions.
+        entropy = -decisions.log_probs.mean()
+        gains -= recipe.entropy_weight * remaining * (decisions.log_probs + entropy)
 
         measures = []
         for _ in range(recipe.epochs):
             order = torch.randperm(len(gains), device=self.device)
             for rows in order.tensor_split(max(len(order) // recipe.minibatch, 1)):
                 seen, masks, actions, old = (each.index_select(0, rows) for each in decisions[:4])
-                log_probs, values = self._forward(seen, masks)
-                shift = log_probs.gather(1, actions[:, None])[:, 0] - old
+                logits, values = self._forward(seen, masks)
+                shift = -cross_entropy(logits, actions, reduction="none") - old
                 ratio, gain = shift.exp(), gains[rows]
                 held = ratio.clamp(1 - recipe.clip, 1 + recipe.clip)
                 policy_loss = -torch.min(ratio * gain, held * gain).mean()
-                entropy = -(_probabilities(log_probs) * log_probs).sum(1).mean()
                 value_loss = (values - targets[rows]).square().mean()
-                loss = policy_loss + recipe.value_weight * value_loss
                 optimiser.zero_grad()
-                (loss - recipe.entropy_weight * remaining * entropy).backward()
+                (policy_loss + recipe.value_weight * value_loss).backward()
                 nn.utils.clip_grad_norm_(self.network.parameters(), recipe.max_gradient)
                 optimiser.step()
 
@@ -177,7 +182,7 @@ class PPO(Learner):
 
     def _forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         logits, values = self.network(observations.float())
-        return (logits + (~masks).view(torch.uint8) * MASKED).log_softmax(1), values
+        return logits.add((~masks).view(torch.uint8), alpha=MASKED), values
 
     def _sent(self, array: NDArray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -204,15 +209,12 @@ def advantages(rewards: NDArray, free: NDArray, values: NDArray, recipe: Recipe)
     return gains[free].astype(np.float32)
 
 
-def _probabilities(log_probs: Tensor) -> Tensor:
-    """As `exp`, which is fifteen times slower where masked actions underflow."""
-    return log_probs.softmax(1)
-
-
-def _sample(log_probs: Tensor) -> Tensor:
-    """[decision, 1], with one random number each, where `multinomial` draws one for each action."""
-    totals = _probabilities(log_probs).cumsum(1)
-    return torch.searchsorted(totals, (1 - torch.rand_like(totals[:, -1:])) * totals[:, -1:])
+def _sample(logits: Tensor) -> tuple[Tensor, Tensor]:
+    """Choices and their log-probabilities. `multinomial` would draw a number for every action."""
+    odds = logits.softmax(1)
+    totals = odds.cumsum(1)
+    picks = torch.searchsorted(totals, (1 - torch.rand_like(totals[:, -1:])) * totals[:, -1:])
+    return picks[:, 0], odds.gather(1, picks)[:, 0].log()
 
 
 def _spread(values: Tensor) -> Tensor:

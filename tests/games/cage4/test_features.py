@@ -116,6 +116,11 @@ def test_memory_counts_alerts_until_a_restore_and_keeps_what_analyse_found():
     for host in hosts:
         assert now[f"process_alerts {host}"] == min(alerts[f"process {host}"], 7)
         assert now[f"connection_alerts {host}"] == min(alerts[f"connection {host}"], 7)
+    noisy = max(hosts, key=lambda each: now[f"process_alerts {each}"])
+    *_, before, removed = [after(label) for label in (f"Remove {noisy}", "Sleep", "Sleep")]
+    assert before[f"process_alerts {noisy}"] > 1
+    assert removed[f"process_alerts {noisy}"] == removed[f"process {noisy}"]
+    assert removed[f"unchecked_alerts {noisy}"] > 1
     truth = named(env.state_labels, env.state())
     held = [host for host in hosts if truth[f"access {host}"] == 2]
     host = max(held, key=lambda each: now[f"connection_alerts {each}"])

@@ -37,7 +37,7 @@ class Recalled(IntEnum):
     """For each host. A Restore clears all but the first."""
 
     PRESENT = 0  # this network has the host
-    PROCESS_ALERTS = 1
+    PROCESS_ALERTS = 1  # since the last Remove, which kills each process that was reported
     CONNECTION_ALERTS = 2
     UNCHECKED_ALERTS = 3  # steps with either alert since the last Analyse
     FILES = 4  # the last Analyse found 0 nothing, 1 an exploit's file, 2 an escalation's
@@ -85,6 +85,8 @@ def _recall_zone(world: World, agent: int, zone: int, planes: NDArray, ages: NDA
         if target_of(done) == host:
             if verb_of(done) == Verb.RESTORE:
                 planes[Recalled.PROCESS_ALERTS.value :, place] = ages[place] = 0
+            elif verb_of(done) == Verb.REMOVE:
+                planes[Recalled.PROCESS_ALERTS.value, place] = 0
             elif verb_of(done) == Verb.ANALYSE:
                 planes[Recalled.UNCHECKED_ALERTS.value, place] = ages[place] = 0
                 found = 2 if seen & SAW_ROOT_FILE else 1 if seen & SAW_SHELL_FILE else 0
