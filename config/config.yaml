@@ -16,4 +16,5 @@ fresh: config/fresh.csv
 fresh_seeds: 1000
 cage2_seeds: 1000
 leaderboard_seeds: 1000
+pairs: 12
 prices: config/prices.yaml

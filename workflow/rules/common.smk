@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cage_audit.core.errors import InputError
 from cage_audit.paper.analysis.roles import LEARNED_DEFENDERS
+from cage_audit.paper.pairs.plan import Paired
 from cage_audit.paper.study import Study
 from cage_audit.paper.study import catalogue
 from cage_audit.paper.study import costs
@@ -22,12 +23,14 @@ os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.ge
 try:
     # As typed. Snakemake's `config` holds its guesses, such as 64 for 0100.
     study = Study.from_options(workflow.configfiles, workflow.config_settings.config_args)
-    study.rows
+    paired = Paired.of(study)  # every run and arm that can be asked for
+    paired.rows
     standing, fresh, annexes = Standing(study), Fresh(study), annexes_of(study)
 except InputError as error:
     sys.exit(f"Error: {error}")
 
 OUT = study.output
+IN_ALL = {name: annex for name, annex in annexes.items() if annex.playable and not annex.trains}
 presence = upkeep.clear_after_kill(OUT) if workflow.is_main_process else None
 TABLE_FILES = expand(OUT / "tables/{name}{suffix}", name=[*TABLES, *TEXTS], suffix=TABLE_FORMATS)
 STANDING_FILES = [
@@ -44,7 +47,7 @@ RESULTS = [
     *expand(OUT / "figures/{name}{suffix}", name=FIGURES, suffix=FIGURE_FORMATS),
     *STANDING_FILES,
     *FRESH_FILES,
-    *(OUT / file for annex in annexes.values() if annex.playable for file in annex.files),
+    *(OUT / file for annex in IN_ALL.values() for file in annex.files),
     OUT / "ledger.csv",
     OUT / "report.html",
 ]
@@ -93,12 +96,12 @@ def released(defender):
 
 
 def reached(run, update):
-    return study.run_folder(run) / f"update-{update}.reached"
+    return paired.run_folder(run) / f"update-{update}.reached"
 
 
 def run_inputs(wildcards):
     """The checkpoint before. Settings and patches are not inputs: they choose the folder."""
-    run = study.run_named[wildcards.run]
+    run = paired.run_named[wildcards.run]
     if before := int(wildcards.updates) - run.kept.step:
         return [reached(wildcards.run, before)]
     key = keys.key_file(OUT, f"runs/{wildcards.run}/{wildcards.settings}", keys.of_training(run))
@@ -106,11 +109,11 @@ def run_inputs(wildcards):
 
 
 def run_options(wildcards):
-    return study.run_named[wildcards.run].options()
+    return paired.run_named[wildcards.run].options()
 
 
 def run_minutes(wildcards):
-    return costs.stretch_cost(study.run_named[wildcards.run]).minutes_allowed
+    return costs.stretch_cost(paired.run_named[wildcards.run]).minutes_allowed
 
 
 def place_of(wildcards):
@@ -122,7 +125,7 @@ def place_of(wildcards):
         return standing.arms[name], f"standing/traces/{name}.parquet", None
     if sampler := wildcards.get("sampler"):
         return fresh.arms[sampler, name], f"fresh/{sampler}/traces/{name}.parquet", None
-    return study.arm_named[name], f"traces/{name}.parquet", study.rows[name]
+    return paired.arm_named[name], f"traces/{name}.parquet", paired.rows[name]
 
 
 def arm_of(wildcards):
@@ -139,7 +142,7 @@ def arm_inputs(wildcards):
     plays_program = workflow.is_main_process and not arm.built_in
     key = keys.key_file(OUT, trace, playing_key(wildcards), plays_program)
     trained = [reached(row.run, row.update)] if row and row.run else []
-    release = study.release_behind(wildcards.arm) if row else arm.release
+    release = paired.release_behind(wildcards.arm) if row else arm.release
     return [key, *compiled(arm), *trained, *released(release)]
 
 
@@ -198,8 +201,9 @@ def audit_notes(wildcards):
 
 def named_targets():
     """The files behind each name that can be asked for."""
-    targets = {name: reached(name, run.kept[-1]) for name, run in study.run_named.items()}
-    targets |= {name: summaries([name]) for name in study.rows}
+    targets = {name: reached(name, run.kept[-1]) for name, run in paired.run_named.items()}
+    targets |= {name: summaries([name]) for name in paired.rows}
+    targets |= {name: summaries(arms) for name, arms in paired.arms_by_pair().items()}
     for name in (*TABLES, *TEXTS):
         targets[name] = [OUT / f"tables/{name}{suffix}" for suffix in TABLE_FORMATS]
     for name in FIGURES:
@@ -209,7 +213,7 @@ def named_targets():
 
 def ready_runs():
     for name in {job.wildcards.run for job in workflow.dag.needrun_jobs() if job.name == "train"}:
-        run, folder = study.run_named[name], study.run_folder(name)
+        run, folder = paired.run_named[name], paired.run_folder(name)
         if workflow.touch:
             upkeep.vouch(keys.of_training(run), folder)
         elif aside := upkeep.ready_for(keys.of_training(run), run, folder):
@@ -220,7 +224,7 @@ def announce_cost():
     jobs = [(job.rule.name, job.wildcards) for job in workflow.dag.needrun_jobs()]
     playing = ("evaluate", "evaluate_trial", "evaluate_fresh", "evaluate_annex")
     arms = [arm_of(each) for rule, each in jobs if rule in playing]
-    stretches = [(each.run, study.run_named[each.run]) for rule, each in jobs if rule == "train"]
+    stretches = [(each.run, paired.run_named[each.run]) for rule, each in jobs if rule == "train"]
     forecast = costs.Forecast(arms, stretches)
     if forecast.is_long:
         note(forecast.told(workflow.resource_settings.cores or 1))

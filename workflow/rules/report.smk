@@ -25,7 +25,7 @@ rule page:
         every_summary,
         standing_summaries,
         fresh_summaries,
-        annex_summaries(*annexes),
+        annex_summaries(*IN_ALL),
         timeline,
         reporting_key,
     output:

@@ -45,7 +45,8 @@ def plan(
     stretches = [(name, run) for name, run in runs.items() for _ in run.kept]
     arms = [study.arm_named[name] for name in study.playable]
     arms += [*Standing(study).playable.values(), *Fresh(study).playable.values()]
-    arms += [arm for annex in annexes_of(study).values() for arm in annex.playable.values()]
+    annexes = [annex for annex in annexes_of(study).values() if not annex.trains]
+    arms += [arm for annex in annexes for arm in annex.playable.values()]
     print(Forecast(arms, stretches).told(cores))
 
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 TABLES = ("published", "changes", "intervals", "gaps", "faults", "blind", "switch")
 FIGURES = ("figure-gaps", "figure-faults")
+TRAINS = False
 
 LEADERBOARD_SEED, README_SEED = 153, 0
 # The leaderboard's rows that we can play: each one's team, and how it was played.

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 TABLES = ("cage4", "adversaries", "cage2")
 FIGURES = ()
+TRAINS = False
 
 CAGE4 = ("warden", "analyst", "hmarl", "keep", "rt", "ceiling", "sleep")
 RIVALS = ("warden", "hmarl", "keep")

@@ -11,6 +11,7 @@ import pandas as pd
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import locked
+from cage_audit.paper.pairs.plan import Paired
 from cage_audit.paper.report.origins import ORIGINS
 from cage_audit.paper.study import Study
 from cage_audit.paper.study.annexes import annexes_of
@@ -37,13 +38,13 @@ def _summarised_arms(study: Study) -> dict[Path, Arm]:
     )
 
 
-def _files_of_run(study: Study, name: str, source: Path) -> dict[Path, Path]:
+def _files_of_run(study: Study, name: str, source: Path, with_actors: bool) -> dict[Path, Path]:
     """Its log and summaries, and in arm F its final actors. Originals, by where they are kept."""
     run = study.run_named[name]
     folder = RunFolder(source / study.run_folder(name).relative_to(study.output))
     scorings = (study.summary_file(arm) for arm, row in study.rows.items() if row.run == name)
     files = {_log_file(name): folder.log} | {file: source / file for file in scorings}
-    if run.recipe == "F" and not run.release:
+    if with_actors and run.recipe == "F" and not run.release:
         files[Path(f"actors/{name}.safetensors")] = folder.checkpoint(run.kept[-1])
     return files
 
@@ -75,8 +76,9 @@ def to_copy(study: Study, source: Path, out: Path) -> tuple[dict[Path, Path], li
     for file, arm in arms.items():
         check_arm(read_summary(source / file), arm, source / file)
     originals, left_out = {file: source / file for file in (*arms, Path("timeline.csv"))}, []
-    for name in study.run_named:
-        files, log = _files_of_run(study, name, source), _log_file(name)
+    paired = Paired.of(study)
+    for name in paired.run_named:
+        files, log = _files_of_run(paired, name, source, name in study.run_named), _log_file(name)
         originals |= files
         if _would_mix(files, log, out):
             left_out.append(name)

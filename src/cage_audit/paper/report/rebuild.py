@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cage_audit.core.code import this_commit
 from cage_audit.core.errors import InputError
+from cage_audit.paper.pairs.plan import Paired
 from cage_audit.paper.report import kept, origins
 from cage_audit.paper.report.build import RESULTS, Builder
 from cage_audit.paper.study import Study
@@ -52,7 +53,8 @@ def rebuild(
         if path.resolve().is_relative_to(folder.resolve()):
             path.unlink(missing_ok=True)
 
-    strays = sorted({path.stem for path in folder.glob("summaries/*.csv")} - {*study.rows})
+    summarised = {path.stem for path in folder.glob("summaries/*.csv")}
+    strays = sorted(summarised - {*Paired.of(study).rows})
     return [
         *(
             f"Left out: this {run} went another way than the kept one. To replace that, train "

@@ -5,6 +5,7 @@ The annex NAME is the package `paper/NAME`, with two modules.
 `plan`, which loads quickly:
     TABLES, FIGURES: the names of what it builds.
     arms(study): each arm that it plays, by trial. Empty if the study leaves it out.
+    TRAINS: whether it trains. If so, it is no part of `all`, and its trials are rows of `Paired`.
 
 `report`:
     TITLE, INTRODUCTION: of its part of the report.
@@ -20,7 +21,7 @@ from cage_audit.core.arm import Arm
 from cage_audit.paper.study.catalogue import FIGURE_FORMATS, TABLE_FORMATS
 from cage_audit.paper.study.config import Study
 
-ANNEXES: tuple[str, ...] = ("cage2", "leaderboard")
+ANNEXES: tuple[str, ...] = ("cage2", "leaderboard", "pairs")
 
 
 class Annex:
@@ -28,8 +29,11 @@ class Annex:
         self.name = name
         plan = self.module("plan")
         self.arms: dict[str, Arm] = plan.arms(study)
+        self.trains: bool = plan.TRAINS
         self.playable = {
-            trial: arm for trial, arm in self.arms.items() if not study.goes_without(arm.release)
+            trial: arm
+            for trial, arm in self.arms.items()
+            if not study.goes_without(arm.release) and (study.train or not self.trains)
         }
         self.files = [
             Path(name, result + suffix)
@@ -43,6 +47,8 @@ class Annex:
 
     def summary_file(self, trial: str) -> Path:
         """Within a study's folder."""
+        if self.trains:
+            return Study.summary_file(trial)
         return Path(self.name, f"summaries/{trial}.csv.gz")
 
 

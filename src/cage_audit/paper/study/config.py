@@ -18,7 +18,7 @@ from cage_audit.paper.study.rows import Run, StudyArm, located, read_arms, read_
 from cage_audit.weights.finding import WeightsUnavailableError, load_weights
 
 FORMAT_VERSION = 1
-PAPER_EPISODES = 100
+PAPER_EPISODES, MAX_PAIRS = 100, 1000
 _DEFAULT = "config/config.yaml"
 
 Seeds = Annotated[int, Field(ge=0, le=MAX_EPISODES)]  # 0 leaves a part out
@@ -57,6 +57,7 @@ class Study(BaseModel):
     fresh_seeds: Seeds
     cage2_seeds: Seeds
     leaderboard_seeds: Seeds
+    pairs: Annotated[int, Field(ge=0, le=MAX_PAIRS)]
     prices: Path
 
     @classmethod

@@ -1,0 +1,1 @@
+"""More pairs of training runs than the paper made, to test its claim about the busy check."""

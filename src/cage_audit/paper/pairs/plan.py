@@ -1,0 +1,93 @@
+"""The pairs' runs and arms. Those that the study's sheets hold already are used as they are."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar
+
+from cage_audit.core.arm import Arm
+from cage_audit.core.errors import InputError
+from cage_audit.paper.study.config import Study
+from cage_audit.paper.study.rows import Run, StudyArm
+from cage_audit.train.settings import TrainSettings, patches_of
+
+TABLES = ("verdict", "effects", "runs")
+FIGURES = ("figure-pairs",)
+TRAINS = True
+
+_Entry = TypeVar("_Entry")
+
+
+class Paired(Study):
+    """The study, with the pairs after its own runs and arms.
+
+    They are like its first run of arm N, and their seeds count on from that run's.
+    """
+
+    @classmethod
+    def of(cls, study: Study) -> "Paired":
+        return cls(**study.model_dump())
+
+    @cached_property
+    def _sheets(self) -> Study:
+        return Study(**self.model_dump())
+
+    @cached_property
+    def _runs(self) -> dict[tuple[int, str], tuple[str, Run]]:
+        """By seed and arm, with their names."""
+        own = self._sheets.run_named
+        model = next((run for run in own.values() if run.recipe == "N"), None)
+        if model is None or len(model.kept) < 2:  # the claim sets one checkpoint against the rest
+            return {}
+        runs = {}
+        for seed in range(model.settings.seed, model.settings.seed + self.pairs):
+            for recipe in "FN":
+                changes = {"seed": seed, "patches": patches_of(recipe, "keep", "cage4")}
+                settings = TrainSettings.model_validate(model.settings.model_dump() | changes)
+                run = replace(model, recipe=recipe, settings=settings)
+                alike = (
+                    (name, each)
+                    for name, each in own.items()
+                    if each.settings == settings and {*run.kept} <= {*each.kept}
+                )
+                runs[seed, recipe] = next(alike, (f"pair-{seed}-{recipe.lower()}", run))
+        return runs
+
+    @cached_property
+    def scorings(self) -> dict[tuple[int, str, int], tuple[str, StudyArm]]:
+        """By seed, arm and update, with their names. Both arms are scored with the check on."""
+        arm = Arm.model_validate({"defender": "keep", **self.shared_by_arms})
+        named = {row: name for name, row in self._sheets.rows.items()}
+        updates = min((run.kept for _, run in self._runs.values()), key=len, default=())
+        scorings = {}
+        for (seed, recipe), (run, _) in self._runs.items():
+            for update in updates:
+                row = StudyArm(arm, run, update)
+                name = named.get(row, f"pair-{seed}-{recipe.lower()}-u{update}")
+                scorings[seed, recipe, update] = name, row
+        return scorings
+
+    @cached_property
+    def run_named(self) -> dict[str, Run]:
+        return _joined(self._sheets.run_named, dict(self._runs.values()))
+
+    @cached_property
+    def rows(self) -> dict[str, StudyArm]:
+        return _joined(self._sheets.rows, dict(self.scorings.values()))
+
+    def arms_by_pair(self) -> dict[str, list[str]]:
+        pairs: dict[str, list[str]] = {}
+        for (seed, _, _), (name, _) in self.scorings.items():
+            pairs.setdefault(f"pair-{seed}", []).append(name)
+        return pairs
+
+
+def _joined(own: dict[str, _Entry], added: dict[str, _Entry]) -> dict[str, _Entry]:
+    for name in own.keys() & added.keys():
+        if own[name] != added[name]:
+            raise InputError(f"The pairs need the name {name}. Rename it in the study's sheets.")
+    return own | added
+
+
+def arms(study: Study) -> dict[str, Arm]:
+    paired = Paired.of(study)
+    return {name: paired.arm_named[name] for name, _ in paired.scorings.values()}
