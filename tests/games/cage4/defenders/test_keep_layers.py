@@ -5,11 +5,18 @@ import pytest
 import torch
 from torch.nn.functional import linear
 
-from cage_audit.games.cage4.defenders.keep.training.gating import gated
-from cage_audit.games.cage4.defenders.keep.training.rectified import rectified_linear
+from cage_audit.games.cage4.defenders.keep.training import gating, rectified
+from cage_audit.games.cage4.defenders.keep.training.layers import applied, empty
 from cage_audit.games.cage4.defenders.keep.training.sparse import distinct_lines, sums_of
 
 torch.set_num_threads(1)
+
+
+def in_torch(layer):
+    return lambda *inputs: applied(layer, *inputs)[0]
+
+
+gated, rectified_linear = in_torch(gating.gated), in_torch(rectified.rectified_linear)
 
 
 @pytest.fixture(autouse=True)
@@ -67,11 +74,11 @@ def test_gating_is_softmax_times_value(spread, shift):
 
 
 def test_row_sums_are_a_matrix_product():
-    sums = sums_of(np.array([[2, 0, 2], [-1, -1, -1], [-1, 1, 2]]))
+    sums = in_torch(sums_of(np.array([[2, 0, 2], [-1, -1, -1], [-1, 1, 2]])).of)
     matrix = torch.tensor([[1, 0, 2, 0], [0, 0, 0, 0], [0, 1, 1, 0]]).double()
     table, bias = torch.randn(4, 128), torch.randn(128)
     assert_alike(sums, matrix.matmul, table)
-    assert_alike(sums.rectified, lambda table, bias: (matrix @ table + bias).relu(), table, bias)
+    assert_alike(sums, lambda table, bias: (matrix @ table + bias).relu(), table, bias)
 
 
 def test_no_layer_hides_a_nan():
@@ -79,7 +86,7 @@ def test_no_layer_hides_a_nan():
     rows = torch.zeros(1, 128)
     rows[0, 3] = torch.nan
     assert rectified_linear(rows, torch.ones(64, 128)).isnan().all()
-    assert sums_of(np.array([[0]])).rectified(rows, torch.zeros(128))[0, 3].isnan()
+    assert in_torch(sums_of(np.array([[0]])).of)(rows, torch.zeros(128))[0, 3].isnan()
     assert gated(rows).isnan().all()
 
 
@@ -89,12 +96,16 @@ def test_no_layer_hides_a_nan():
         lambda: rectified_linear(torch.ones(2, 64), torch.ones(4, 64)),
         lambda: rectified_linear(torch.ones(2, 64), torch.ones(64, 128)),
         lambda: gated(torch.ones(2, 64)),
-        lambda: sums_of(np.array([[0]]))(torch.ones(1, 3)),
+        lambda: in_torch(sums_of(np.array([[0]])).of)(torch.ones(1, 3)),
     ],
 )
 def test_widths_that_a_kernel_would_overrun_are_refused(call):
     with pytest.raises(ValueError, match=r"[Ww]idth"):
         call()
+
+
+def test_arrays_start_on_a_cache_line():
+    assert {empty(rows, 3).ctypes.data % 64 for rows in range(1, 40)} == {0}
 
 
 def test_equal_lines_share_a_place():

@@ -32,7 +32,7 @@ class ZonePlayer(Player):
     def logits(self, observations: NDArray[np.int8]) -> NDArray[np.float64]:
         count = len(observations)
         zones = observations[:, COMMON_FEATURES:].reshape(count, MAX_ZONES, ZONE_FEATURES)
-        owners, places = zones[..., :SUBNETS].any(2).nonzero()
+        owners, places = np.nonzero(zones[..., :SUBNETS].any(2))
         links, by_host = np.hsplit(zones[owners, places], [LINK_FEATURES])
         hosts = self.weights["host"] @ by_host.reshape(-1, HOST_FEATURES, ZONE_HOSTS)
         hosts = relu(hosts + self.weights["places"])

@@ -29,7 +29,7 @@ class Summaries(NamedTuple):
 class Graphs(NamedTuple):
     """The rows that one network needs for an episode."""
 
-    inputs: Tensor  # [input row, feature]
+    inputs: NDArray[np.float32]  # [input row, feature]
     hidden: RowSums  # of input rows. Those that a summary reads come first.
     deep: RowSums  # of hidden rows
     hidden_read: int
@@ -90,7 +90,7 @@ class _Episode(NamedTuple):
     """What the actor's rows and the critic's are chosen from."""
 
     phases: NDArray[np.int64]  # [decision, zone]
-    inputs: Tensor
+    inputs: NDArray[np.float32]
     hidden: RowSums
     deep: RowSums
     hidden_keys: NDArray
@@ -169,7 +169,7 @@ def batch_of(rows: Record, agent: int, order: NDArray) -> Batch:
     phases = views["phase"][:, None].repeat(len(zones), 1).astype(np.int64)
     hidden, deep = _level(rows["hidden"]), _level(rows["deep"])
     hidden_keys, deep_keys = _likeness(hidden, deep)
-    episode = _Episode(phases, torch.from_numpy(inputs), hidden, deep, hidden_keys)
+    episode = _Episode(phases, inputs, hidden, deep, hidden_keys)
 
     hosts_read = read[:, :, SUBNETS:]  # the critic leaves routers out of its sums
     routers, hosts = read[:, DEEP, :SUBNETS], hosts_read[:, DEEP]

@@ -18,6 +18,7 @@ from cage_audit.jit.vectors import Emitter
 _HAS_AVX512 = get_host_cpu_features().get("avx512f", False)
 PRODUCT_LINES, PRODUCT_COLUMNS = 6, 64 if _HAS_AVX512 else 16
 DOT_LEFTS, DOT_RIGHTS = (6, 8) if _HAS_AVX512 else (3, 4)
+TILE = 16 if _HAS_AVX512 else 8
 _DOT_STEP = 8  # a dot is eight running sums, so a register of sixteen holds two dots
 _DOT_REGISTERS = 4  # that one left's dots fill, and `_totals` folds into one
 
@@ -77,6 +78,27 @@ def set_dots(_typing: Any, out: Any, left: Any, right: Any, lefts: Any, rights: 
                 builder.store(emit.lane(dots, place), emit.address(out, i, j))
 
     return types.void(out, left, right, lefts, rights), generate
+
+
+@machine_code
+def transpose_tile(_typing: Any, out: Any, table: Any, row: Any, column: Any) -> Any:
+    """out[c, r] = table[r, c], for TILE rows from `row` and TILE columns from `column`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        emit = Emitter(context, builder, TILE)
+        out, table = emit.arrays(signature.args[:2], arguments)
+        row, column = arguments[2:]
+        lines = [emit.load(table, builder.add(row, row.type(n)), column) for n in range(TILE)]
+        woven = [lane // 2 + lane % 2 * TILE for lane in range(2 * TILE)]
+        for _ in range(TILE.bit_length() - 1):  # each weave moves one bit of a row's number
+            pairs = zip(lines[: TILE // 2], lines[TILE // 2 :], strict=True)
+            lines = [
+                emit.pick(half, *pair) for pair in pairs for half in (woven[:TILE], woven[TILE:])
+            ]
+        for number, line in enumerate(lines):
+            emit.store(line, out, builder.add(column, column.type(number)), row)
+
+    return types.void(out, table, types.intp, types.intp), generate
 
 
 def _totals(emit: Emitter, *vectors: Any) -> Any:

@@ -1,16 +1,13 @@
 """softmax(gate) * value, with its gradient, in one pass over memory each way."""
 
 import math
-from typing import Any
 
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
+from cage_audit.games.cage4.defenders.keep.training.layers import Back, empty
 from cage_audit.games.cage4.defenders.keep.training.strips import (
     STRIP,
     Strip,
-    arrays,
     filled,
     floor,
     highest_of,
@@ -26,25 +23,17 @@ from cage_audit.jit import inlined, kernel
 _LOG2_E, _LN2_HIGH, _LN2_LOW = 1.442695041, 0.693359375, -2.12194440e-4
 
 
-def gated(joined: Tensor) -> Tensor:
+def gated(joined: NDArray) -> tuple[NDArray, Back]:
     """Each row of `joined` is a gate, then a value. It is overwritten, as working space."""
     require_whole_strips(joined.shape[1] // 2)
-    return _Gated.apply(joined)
+    out = empty(len(joined), joined.shape[1] // 2)
+    _forward(joined, out)
 
+    def back(d_out: NDArray) -> list[NDArray]:
+        _backward(joined, d_out)
+        return [joined]
 
-class _Gated(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, joined: Tensor) -> Tensor:
-        out = torch.empty(len(joined), joined.shape[1] // 2)
-        context.joined = joined.detach()
-        _forward(*arrays(joined, out))
-        return out
-
-    @staticmethod
-    def backward(context: Any, d_out: Tensor) -> Tensor:
-        joined = vars(context).pop("joined")  # it becomes its own gradient, so it serves only once
-        _backward(*arrays(joined, d_out))
-        return joined
+    return out, back
 
 
 @inlined

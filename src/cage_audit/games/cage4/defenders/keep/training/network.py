@@ -5,6 +5,7 @@ Layers are built in the released order, with the same draws, so a seed gives the
 
 import itertools
 import math
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -14,9 +15,9 @@ from cage_audit.games.cage4.defenders.keep.actions import HOST_VERBS, LINK_VERBS
 from cage_audit.games.cage4.defenders.keep.actor import HEAD, NARROW, SUMMARY, WIDE
 from cage_audit.games.cage4.defenders.keep.features import FEATURES
 from cage_audit.games.cage4.defenders.keep.training.batch import Graphs, Heads, Summaries
-from cage_audit.games.cage4.defenders.keep.training.gating import gated
+from cage_audit.games.cage4.defenders.keep.training.embedding import embedding
+from cage_audit.games.cage4.defenders.keep.training.layers import applied
 from cage_audit.games.cage4.defenders.keep.training.rectified import rectified_linear
-from cage_audit.games.cage4.defenders.keep.training.sparse import RowSums
 from cage_audit.games.cage4.engine.layout import PHASES
 from cage_audit.train.ppo import MASKED
 
@@ -33,7 +34,7 @@ def _linears(perceptron: nn.Sequential) -> list[nn.Linear]:
 
 
 def _relu_layer(layer: nn.Linear, rows: Tensor) -> Tensor:
-    return rectified_linear(rows, layer.weight, layer.bias).relu_()
+    return applied(rectified_linear, rows, layer.weight, layer.bias)[0].relu_()
 
 
 class Convolution(nn.Module):
@@ -44,9 +45,6 @@ class Convolution(nn.Module):
         self.weight = nn.Parameter(weight.uniform_(-bound, bound))  # the released layer draws twice
         self.bias = nn.Parameter(torch.zeros(outputs))
 
-    def forward(self, rows: Tensor, neighbours: RowSums) -> Tensor:
-        return neighbours.rectified(rectified_linear(rows, self.weight), self.bias)
-
 
 class Pool(nn.Module):
     """Updates a zone's summary from a gated sum of its nodes."""
@@ -56,10 +54,7 @@ class Pool(nn.Module):
         self.gate, self.value = nn.Linear(inputs, width), nn.Linear(inputs, width)
         self.mix = nn.Linear(width + SUMMARY, SUMMARY)
 
-    def forward(self, earlier: Tensor, rows: Tensor, level: Summaries) -> Tensor:
-        weight = torch.cat([self.gate.weight, self.value.weight])
-        bias = torch.cat([self.gate.bias, self.value.bias])
-        pooled = level.sums(gated(rectified_linear(rows, weight, bias)))
+    def forward(self, earlier: Tensor, pooled: Tensor, level: Summaries) -> Tensor:
         summary = earlier.index_select(0, level.earlier)
         return summary + self.mix(torch.cat([pooled, summary], 1)).tanh()
 
@@ -77,11 +72,14 @@ class _Encoder(nn.Module):
 
     def encode(self, graphs: Graphs) -> tuple[Tensor, Tensor]:
         """The deep rows, and the distinct summaries."""
-        hidden = self.conv1(graphs.inputs, graphs.hidden)
-        deep = self.conv2(hidden, graphs.deep)
-        summary = self.pool0(self.phase(torch.eye(PHASES)), graphs.inputs, graphs.pools[0])
-        summary = self.pool1(summary, hidden[: graphs.hidden_read], graphs.pools[1])
-        return deep, self.pool2(summary, deep, graphs.pools[2])
+        pools = self.pool0, self.pool1, self.pool2
+        layers = [self.conv1, self.conv2, *(each for p in pools for each in (p.gate, p.value))]
+        weights = (tensor for layer in layers for tensor in layer.parameters())
+        deep, *sums = applied(partial(embedding, graphs), *weights)
+        summary = self.phase(torch.eye(PHASES))
+        for pool, pooled, level in zip(pools, sums, graphs.pools, strict=True):
+            summary = pool(summary, pooled, level)
+        return deep, summary
 
 
 class Actor(_Encoder):
@@ -111,8 +109,8 @@ class Actor(_Encoder):
     def _score_hosts(self, hosts: Tensor, summary: Tensor, heads: Heads) -> Tensor:
         first, second, last = _linears(self.host_head)
         for_host, for_summary = first.weight.split([NARROW, SUMMARY], 1)
-        shares = torch.cat([rectified_linear(hosts, for_host), linear(summary, for_summary)])
-        return last(_relu_layer(second, heads.hosts.rectified(shares, first.bias)))
+        shares = [*applied(rectified_linear, hosts, for_host), linear(summary, for_summary)]
+        return last(_relu_layer(second, *applied(heads.hosts.of, torch.cat(shares), first.bias)))
 
     def _score_links(
         self, routers: Tensor, summary: Tensor, summary_of: Tensor, heads: Heads
@@ -127,10 +125,9 @@ class Actor(_Encoder):
         own = routers.index_select(0, heads.own_routers)
         if self.concatenates:
             for_own, for_other = first.weight.split(NARROW, 1)
-            shares = torch.cat(
-                [rectified_linear(routers, for_other), rectified_linear(own, for_own)]
-            )
-            return _relu_layer(second, heads.links.rectified(shares, first.bias))
+            (of_other,) = applied(rectified_linear, routers, for_other)
+            shares = torch.cat([of_other, *applied(rectified_linear, own, for_own)])
+            return _relu_layer(second, *applied(heads.links.of, shares, first.bias))
         alone = _relu_layer(second, _relu_layer(first, torch.cat([routers, own])))
         ends = alone.index_select(0, torch.from_numpy(heads.links.sources))
         return ends[0::2] * ends[1::2]

@@ -2,27 +2,25 @@
 
 Zeros add nothing to the output or to the weights' gradient, and ReLU discards their own gradient.
 So for each small group of rows, all three products visit only the *live* columns: those that are
-not zero throughout. It pays when neighbouring rows are alike, so `keep_batch` sorts them.
+not zero throughout. It pays when neighbouring rows are alike, so `batch_of` sorts them.
 """
 
-from typing import Any
-
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from cage_audit.games.cage4.defenders.keep.training.blocks import (
     DOT_LEFTS,
     DOT_RIGHTS,
     PRODUCT_COLUMNS,
     PRODUCT_LINES,
+    TILE,
     add_product,
     set_dots,
+    transpose_tile,
 )
+from cage_audit.games.cage4.defenders.keep.training.layers import Back, empty, zeros
 from cage_audit.games.cage4.defenders.keep.training.strips import (
     STRIP,
-    arrays,
     filled,
     load,
     magnitude,
@@ -34,37 +32,32 @@ from cage_audit.jit import compiled, kernel
 _GROUP = 24  # rows. More would share fewer zeros; fewer would reuse less of what is loaded.
 
 
-def rectified_linear(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+def rectified_linear(
+    rows: NDArray, weight: NDArray, bias: NDArray | None = None
+) -> tuple[NDArray, Back]:
     """torch's `linear`, except that the zeros in `rows` may get no gradient."""
     require_whole_strips(*weight.shape)
-    if rows.shape[1] != weight.shape[1]:
-        raise ValueError(f"Rows of width {rows.shape[1]} do not fit weights of {weight.shape}.")
-    return _Linear.apply(rows, weight, torch.zeros(len(weight)) if bias is None else bias)
+    (count, inputs), outputs = rows.shape, len(weight)
+    if inputs != weight.shape[1]:
+        raise ValueError(f"Rows of width {inputs} do not fit weights of {weight.shape}.")
+    # Kernels allocate nothing: the rows' numbers, and room for column totals and live columns.
+    spare = np.arange(count), np.empty((1, inputs), np.float32), np.empty(inputs, np.int64)
+    by_input, out = _transposed(weight), empty(count, outputs)
+    start = np.zeros(outputs, np.float32) if bias is None else bias
+    _forward(rows, by_input, start[None], out, *spare)
+
+    def back(d_out: NDArray) -> list[NDArray]:
+        d_rows, d_by_input, d_bias = empty(count, inputs), zeros(inputs, outputs), zeros(1, outputs)
+        _backward(rows, by_input, d_out, d_rows, d_by_input, d_bias, *spare)
+        return [d_rows, _transposed(d_by_input), *(() if bias is None else d_bias)]
+
+    return out, back
 
 
-class _Linear(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        by_input, out = torch.empty(weight.shape[::-1]), torch.empty(len(rows), len(weight))
-        context.save_for_backward(rows, by_input)
-        _transpose(*arrays(weight, by_input))
-        _forward(*arrays(rows, by_input, bias[None], out), *_spare(rows))
-        return out
-
-    @staticmethod
-    def backward(context: Any, d_out: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        rows, by_input = context.saved_tensors
-        d_rows, d_by_input = torch.empty_like(rows), torch.zeros_like(by_input)
-        d_weight, d_bias = torch.empty(by_input.shape[::-1]), torch.zeros(1, d_out.shape[1])
-        _backward(*arrays(rows, by_input, d_out, d_rows, d_by_input, d_bias), *_spare(rows))
-        _transpose(*arrays(d_by_input, d_weight))
-        return d_rows, d_weight, d_bias[0]
-
-
-def _spare(rows: Tensor) -> list[NDArray]:
-    """Kernels allocate nothing: the rows' numbers, and room for column totals and live columns."""
-    count, width = rows.shape
-    return [np.arange(count), np.empty((1, width), np.float32), np.empty(width, np.int64)]
+def _transposed(table: NDArray) -> NDArray:
+    out = empty(*table.shape[::-1])
+    _transpose(table, out)
+    return out
 
 
 @kernel
@@ -137,8 +130,7 @@ def _list_live(rows: NDArray, group: NDArray, totals: NDArray, columns: NDArray)
 
 @kernel
 def _transpose(table: NDArray, out: NDArray) -> None:
-    """A few lines at a time, which the cache can hold. torch is slower at this."""
-    for first in range(0, len(table), 8):
-        for column in range(len(out)):
-            for row in range(8):
-                out[column, np.uint64(first + row)] = table[np.uint64(first + row), column]
+    """numpy and torch are several times slower at this."""
+    for first in range(0, len(table), TILE):
+        for column in range(0, len(out), TILE):
+            transpose_tile(out, table, first, column)

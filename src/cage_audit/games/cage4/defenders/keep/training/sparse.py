@@ -1,15 +1,13 @@
 """Weighted sums of rows, with their gradient. torch's sparse products are many times slower."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
+from cage_audit.games.cage4.defenders.keep.training.layers import Back, empty, zeros
 from cage_audit.games.cage4.defenders.keep.training.strips import (
     STRIP,
-    arrays,
     larger,
     load,
     require_whole_strips,
@@ -26,12 +24,20 @@ class RowSums(NamedTuple):
     sources: NDArray[np.int32]
     scales: NDArray[np.float32]
 
-    def __call__(self, table: Tensor) -> Tensor:
-        return _Sum.apply(table, self, None)
+    def of(self, table: NDArray, bias: NDArray | None = None) -> tuple[NDArray, Back]:
+        """With a bias, relu(sums + bias), in one pass."""
+        count, width = table.shape
+        require_whole_strips(width)
+        out, rectifies = empty(len(self.starts) - 1, width), bias is not None
+        start = np.zeros(width, np.float32) if bias is None else bias
+        _gather(*self, rectifies, table, start[None], out)
 
-    def rectified(self, table: Tensor, bias: Tensor) -> Tensor:
-        """relu(self(table) + bias), in one pass."""
-        return _Sum.apply(table, self, bias)
+        def back(d_out: NDArray) -> list[NDArray]:
+            d_table, d_bias = zeros(count, width), zeros(1, width)
+            _scatter(*self, rectifies, out, d_out, d_table, d_bias)
+            return [d_table, *(d_bias if rectifies else ())]
+
+        return out, back
 
     def only(self, rows: NDArray) -> "RowSums":
         lengths = np.diff(self.starts)[rows]
@@ -56,25 +62,6 @@ def distinct_lines(table: NDArray) -> tuple[NDArray, NDArray[np.int64]]:
     seen: dict[bytes, int] = {}
     places = np.array([seen.setdefault(line.tobytes(), len(seen)) for line in table], np.int64)
     return np.frombuffer(b"".join(seen), table.dtype).reshape(len(seen), -1), places
-
-
-class _Sum(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, table: Tensor, sums: RowSums, bias: Tensor | None) -> Tensor:
-        require_whole_strips(table.shape[1])
-        out = torch.empty(len(sums.starts) - 1, table.shape[1])
-        context.sums, context.shape, context.rectifies = sums, table.shape, bias is not None
-        context.save_for_backward(out)
-        start = torch.zeros(table.shape[1]) if bias is None else bias
-        _gather(*sums, context.rectifies, *arrays(table, start[None], out))
-        return out
-
-    @staticmethod
-    def backward(context: Any, d_out: Tensor) -> tuple[Tensor, None, Tensor | None]:
-        d_table, d_bias = torch.zeros(context.shape), torch.zeros(1, d_out.shape[1])
-        sums: RowSums = context.sums
-        _scatter(*sums, context.rectifies, *arrays(*context.saved_tensors, d_out, d_table, d_bias))
-        return d_table, None, d_bias[0] if context.rectifies else None
 
 
 @kernel

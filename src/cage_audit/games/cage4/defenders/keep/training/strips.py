@@ -13,8 +13,6 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.extending import models, overload, register_model
-from numpy.typing import NDArray
-from torch import Tensor
 
 from cage_audit.jit import machine_code
 from cage_audit.jit.vectors import Emitter
@@ -36,11 +34,6 @@ register_model(_StripType)(lambda manager, kind: models.PrimitiveModel(manager, 
 def require_whole_strips(*widths: int) -> None:
     if any(width % STRIP for width in widths):
         raise ValueError(f"Widths must be multiples of {STRIP}, but are {widths}.")
-
-
-def arrays(*tensors: Tensor) -> list[NDArray]:
-    """For a kernel. Those that it writes to must be contiguous already."""
-    return [tensor.contiguous().numpy() for tensor in tensors]
 
 
 @machine_code
