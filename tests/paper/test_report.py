@@ -323,12 +323,24 @@ def files_of(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_a_kept_result_names_the_commit_that_made_it(keep_results, tmp_path):
+def test_a_kept_result_names_the_commit_and_rule_that_made_it(keep_results, tmp_path):
     runs = [{"commit": "played", "files": ["summaries/f.csv"]}]
     (tmp_path / "out/provenance.json").write_text(json.dumps({"version": 1, "runs": runs}))
     assert keep_results("--from", "out").returncode == 0
-    commits = pd.read_csv(tmp_path / "kept/origins.csv", index_col="file").commit
-    assert (commits["summaries/f.csv"], commits["summaries/h.csv"]) == ("played", origins.UNKNOWN)
+    listed = pd.read_csv(tmp_path / "kept/origins.csv", index_col="file")[["commit", "rule"]]
+    assert [*listed.loc["summaries/f.csv"]] == ["played", "summarise"]
+    assert [*listed.loc["summaries/h.csv"]] == [origins.UNKNOWN] * 2
+    assert listed.rule["tables/table-arms.md"] == "table"
+
+
+def test_origins_of_version_1_keep_their_commits(keep_results, tmp_path):
+    keep_results("--from", "out", "--commit", "old")
+    path = tmp_path / "kept/origins.csv"
+    current = pd.read_csv(path, dtype=str)
+    current.drop(columns="rule").assign(version=1).to_csv(path, index=False)
+    assert keep_results().returncode == 0
+    assert pd.read_csv(path, dtype=str).equals(current)
+    assert "old" in set(current.commit)
 
 
 def test_an_edited_score_is_refused_until_it_is_played_again(keep_results, cli, tmp_path):

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 
+import pandas as pd
 import pytest
 from conftest import DATA, ROOT
 
@@ -43,6 +44,21 @@ def jobs(dry_run):
 def test_a_table_and_a_run_are_asked_for_by_name(snakemake):
     planned = jobs(snakemake("table-reproduction", "f-4104", "--dry-run", "--quiet", "rules"))
     assert (planned["evaluate"], planned["train"], planned["table"]) == (8, 4, 1)
+
+
+def test_the_pairs_train_only_when_they_are_asked_for(snakemake):
+    quick = ("--dry-run", "--quiet", "rules", "--config", "released_weights=optional")
+    assert jobs(snakemake("pairs", *quick))["train"] == 12 * 2 * 4
+    assert jobs(snakemake("pair-4105", *quick))["evaluate"] == 2 * 4
+    assert "pair-" not in snakemake("--dry-run", *quick[3:]).stdout
+
+
+def test_origins_name_rules_of_the_workflow(snakemake):
+    rules = {
+        line.split()[0] for line in snakemake("--list-rules").stdout.splitlines() if line.strip()
+    }
+    named = set(pd.read_csv(ROOT / "results/origins.csv").rule) - {"unknown"}
+    assert len(named) > 10 and named <= rules
 
 
 def test_a_group_of_numbers_asks_only_for_its_five_arms(snakemake, tmp_path):

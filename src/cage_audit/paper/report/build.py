@@ -54,6 +54,12 @@ _TABLES: dict[str, Callable[[Evidence], Table]] = {
 }
 
 
+def rule_for(result: str) -> str:
+    """The workflow's rule that builds it."""
+    rules = dict.fromkeys([*TABLES, *TEXTS], "table") | dict.fromkeys(FIGURES, "figure")
+    return (rules | {"report": "page"}).get(result, result)
+
+
 class Builder:
     def __init__(self, study: Study, source: Path, out: Path) -> None:
         self._study, self._source, self._out = study, source, out

@@ -1,30 +1,43 @@
-"""`origins.csv`: each kept file's checksum, and the commit and config that made it."""
+"""`origins.csv`: each kept file's checksum, and the commit, rule and config that made it."""
 
 import csv
 import hashlib
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import write_atomically
 from cage_audit.core.versions import check_version
 from cage_audit.paper.study import Study
+from cage_audit.paper.study.annexes import ANNEXES
 from cage_audit.paper.study.rows import located
 from cage_audit.report.formats import csv_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ORIGINS, UNKNOWN = "origins.csv", "unknown"
-_COLUMNS = ("file", "sha256", "commit", "config", "config_sha256", "version")
-_PLAYED = (
-    *("summaries/*.csv", "*/summaries/**/*.csv.gz", "fresh/*/summaries/*.csv.gz"),
-    *("timeline.csv", "training/*.csv", "actors/*.safetensors", "llm/*.parquet"),
-)
+_COLUMNS = ("file", "sha256", "commit", "rule", "config", "config_sha256", "version")
+_PLAYED = {  # with the rule by which the workflow makes each
+    "summaries/*.csv": "summarise",
+    "standing/summaries/**/*.csv.gz": "summarise_trial",
+    "fresh/*/summaries/*.csv.gz": "summarise_fresh",
+    **{f"{name}/summaries/**/*.csv.gz": "summarise_annex" for name in ANNEXES},
+    "timeline.csv": "timeline",
+    "training/*.csv": "train",
+    "actors/*.safetensors": "train",
+    "llm/*.parquet": UNKNOWN,
+}
 
 
-def played_files(folder: Path) -> list[Path]:
-    """Those that the rest is built from, relative to `folder`."""
-    found = (path.relative_to(folder) for pattern in _PLAYED for path in folder.glob(pattern))
-    return sorted(file for file in found if not file.parts[0].startswith("."))
+class Origin(NamedTuple):
+    commit: str
+    rule: str = UNKNOWN
+
+
+def played_files(folder: Path) -> dict[Path, str]:
+    """Those that the rest is built from, relative to `folder`, each with its rule."""
+    found = ((path, rule) for pattern, rule in _PLAYED.items() for path in folder.glob(pattern))
+    return {path.relative_to(folder): rule for path, rule in sorted(found)}
 
 
 def listed_files(folder: Path) -> list[Path]:
@@ -40,7 +53,7 @@ def _read(folder: Path) -> dict[str, list[str]]:
     if not path.exists():
         return {}
     with path.open(newline="", encoding="utf-8-sig", errors="replace") as saved:
-        listed = list(csv.DictReader(saved))
+        listed = [{"rule": UNKNOWN} | row for row in csv.DictReader(saved)]  # version 1 had none
     if not listed or not all(row.get(key) for row in listed for key in _COLUMNS):
         raise InputError(f"{path} is cut off or damaged. Restore it.")
     for version in {row["version"] for row in listed}:
@@ -67,13 +80,16 @@ def _config_digest(study: Study) -> str:
     ).hexdigest()
 
 
-def record_origins(folder: Path, commits: Mapping[Path, str], config: str, study: Study) -> None:
-    """A file whose bytes are unchanged keeps its row, so that a rebuild changes nothing."""
-    rows, made_under = _read(folder), [config, _config_digest(study)[:12], str(FORMAT_VERSION)]
-    listed = []
-    for file, commit in sorted(commits.items(), key=lambda pair: pair[0].as_posix()):
-        row = [file.as_posix(), _checksum(folder / file)]
+def record_origins(folder: Path, made_by: Mapping[Path, Origin], config: str, study: Study) -> None:
+    """A file whose bytes are unchanged keeps its row, so that a rebuild changes nothing.
+
+    It gets a new one only if more is now known about it.
+    """
+    rows, listed, digest = _read(folder), [], _config_digest(study)[:12]
+    for file, origin in sorted(made_by.items(), key=lambda pair: pair[0].as_posix()):
+        row = [file.as_posix(), _checksum(folder / file), *origin, config, digest]
         earlier = rows.get(row[0], [])
-        is_kept = earlier[:2] == row and earlier[2] != UNKNOWN
-        listed.append(earlier if is_kept else [*row, commit, *made_under])
+        if earlier[:2] == row[:2] and earlier[2:4].count(UNKNOWN) <= origin.count(UNKNOWN):
+            row = earlier[:-1]
+        listed.append([*row, str(FORMAT_VERSION)])
     write_atomically(folder / ORIGINS, csv_text([_COLUMNS, *listed]))

@@ -9,7 +9,8 @@ from cage_audit.core.code import this_commit
 from cage_audit.core.errors import InputError
 from cage_audit.paper.pairs.plan import Paired
 from cage_audit.paper.report import kept, origins
-from cage_audit.paper.report.build import RESULTS, Builder
+from cage_audit.paper.report.build import RESULTS, Builder, rule_for
+from cage_audit.paper.report.origins import Origin
 from cage_audit.paper.study import Study
 
 
@@ -35,15 +36,18 @@ def rebuild(
         for file, original in originals.items():
             (draft / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(original, draft / file)
-        made_by = dict.fromkeys(originals, commit or origins.UNKNOWN)
+        made_by = dict.fromkeys(originals, Origin(commit or origins.UNKNOWN))
+        rules = origins.played_files(draft)
         for file, original in copied.items():
-            made_by[file] = kept.commit_of(original, source or folder, commits) or made_by[file]
+            if by_workflow := kept.commit_of(original, source or folder, commits):
+                made_by[file] = Origin(by_workflow, rules[file])
         builder = Builder(study, draft, draft)
         try:
-            built = [path.relative_to(draft) for name in RESULTS for path in builder.build(name)]
+            for name in RESULTS:
+                built = (path.relative_to(draft) for path in builder.build(name))
+                made_by |= dict.fromkeys(built, Origin(now, rule_for(name)))
         except InputError as error:
             raise InputError(str(error).replace(str(draft), str(folder))) from None
-        made_by |= dict.fromkeys(built, now)
         obsolete = set(origins.listed_files(folder)) - made_by.keys()
         if (folder / origins.ORIGINS).exists():
             shutil.copyfile(folder / origins.ORIGINS, draft / origins.ORIGINS)
