@@ -13,7 +13,8 @@ from cage_audit.games.cage4.defenders.keep.arms import TRAINING_ARMS
 from cage_audit.games.cage4.defenders.keep.training.recipe import KeepLearner
 from cage_audit.games.cage4.engine.actions import TARGETS, Verb
 from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.playing import build_defender, play_episodes, samplers_for
+from cage_audit.games.cage4.playing import play_episodes, samplers_for
+from cage_audit.play.built_in import build_defender
 from cage_audit.play.evaluate import evaluate
 from cage_audit.train.run import train
 from cage_audit.train.settings import TrainSettings

@@ -9,7 +9,8 @@ from cage_audit.core.errors import InputError
 from cage_audit.games.cage4.columns import Steps
 from cage_audit.games.cage4.engine.actions import Verb, verb_of
 from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.playing import build_defender, play_episodes, samplers_for
+from cage_audit.games.cage4.playing import play_episodes, samplers_for
+from cage_audit.play.built_in import build_defender
 from cage_audit.play.evaluate import evaluate, header_of
 from cage_audit.traces import writer
 from cage_audit.traces.reader import Trace, TraceError

@@ -10,7 +10,7 @@ import cage_audit
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.games.cage4.defenders.learned import ZonePlayer
-from cage_audit.games.cage4.defenders.learner import ZoneNetwork
+from cage_audit.games.cage4.defenders.learner import Coached, ZoneNetwork
 from cage_audit.play.evaluate import evaluate
 from cage_audit.train import run
 from cage_audit.train.forward import Player, sampled
@@ -49,6 +49,23 @@ def test_only_free_agents_decide_and_only_among_allowed_actions():
     assert 0 < len(decisions.actions) < 10 * 39
     assert not decisions.observations[:, env.observation_labels().index("busy")].any()
     assert decisions.masks.gather(1, decisions.actions[:, None]).all()
+
+
+def test_coaching_adds_only_the_cost_of_what_red_holds_at_the_end():
+    plain, coached = cage_audit.vector_env(5, seed=1, steps=150), Coached(5, seed=1, steps=150)
+    plain.reset(), coached.reset()
+    plain.action_space.seed(0)
+    added = []
+    for _ in range(149):
+        actions = plain.action_space.sample()
+        assert (plain.step(actions)[1] == coached.step(actions)[1]).all()
+        added.append(coached.own_rewards() - plain.own_rewards())
+    assert np.max(added) > 0.5
+    truth = dict(zip(plain.state_labels, plain.state()[0], strict=True))
+    for agent, total in enumerate(np.sum(added, axis=0)):
+        hosts = [each[8:] for each in plain.action_labels(agent) if each.startswith("Restore")]
+        held = [truth[f"access {host}"] for host in hosts]
+        assert total == pytest.approx(-0.7 * held.count(1) - 2.5 * held.count(2))
 
 
 def test_a_users_network_learns():
@@ -157,6 +174,12 @@ def test_checkpoints_play_without_torch_whatever_the_batch(tmp_path):
         script.append(f"print(evaluate(Arm(**{arm!r}), batch_size=1).official)")
     played = subprocess.check_output([sys.executable, "-c", "\n".join(script)], text=True)
     assert played.splitlines() == expected
+
+
+def test_a_revision_is_named_in_any_letter_case():
+    typed = settings("cage2", revision="Leaderboard")
+    assert typed == settings("cage2", revision="leaderboard")
+    assert Arm(game="cage2", defender="sleep", revision="LATEST").revision == "latest"
 
 
 def test_bad_input_names_its_fix(tmp_path):

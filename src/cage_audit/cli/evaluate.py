@@ -60,7 +60,7 @@ def evaluate(
         {
             "defender": defender,
             "game": game,
-            "revision": revision.lower(),
+            "revision": revision,
             "scenario": scenario,
             **({} if steps is None else {"steps": steps}),
             "weights": weights,

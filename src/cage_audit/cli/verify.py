@@ -142,7 +142,7 @@ def _play_cage4(
 ) -> tuple[int, Differences]:
     from cage_audit.games.cage4.original.checkout import Checkout
     from cage_audit.games.cage4.original.compare import first_difference
-    from cage_audit.games.cage4.playing import build_defender, weights_of
+    from cage_audit.play.built_in import build_defender, weights_of
 
     arm = _built_in_arm({"episodes": 1} | settings)
     checkout, defender = Checkout(folder, python), build_defender(arm, weights_of(arm))

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from cage_audit.core import registry
-from cage_audit.core.fields import Episodes, NameOrFile, PatchNames, Seed
+from cage_audit.core.fields import Episodes, Name, NameOrFile, PatchNames, Seed
 from cage_audit.core.game import BuiltIn
 from cage_audit.core.patches import Behaviour, behaviour_with
 from cage_audit.core.prices import Amount, Prices, load_prices
@@ -26,7 +26,7 @@ class Arm(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     game: str = "cage4"
-    revision: str = "latest"
+    revision: Name = "latest"
     scenario: NameOrFile = "default"
     steps: Annotated[int, Field(ge=1, le=MAX_STEPS)] | None = 500  # None is each of its score's
     defender: str  # a name, or the path of a policy file or a submission

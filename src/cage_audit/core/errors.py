@@ -1,5 +1,6 @@
 """Faults in what a user gave us. The command line prints these without a traceback."""
 
+from numbers import Integral
 from typing import Any
 
 
@@ -28,3 +29,7 @@ def explain(error: Any) -> str:
         else:
             lines.append(f"{field} is {fault['input']!r}. {fault['msg']}.")
     return "\n".join(lines)
+
+
+def is_whole(number: object, least: int) -> bool:
+    return isinstance(number, Integral) and not isinstance(number, bool) and int(number) >= least

@@ -31,6 +31,7 @@ def _known_adversary(name_or_path: str) -> str:
 
 Seed = Annotated[int, Field(ge=0, lt=2**62)]
 Episodes = Annotated[int, Field(ge=1, le=MAX_EPISODES)]
+Name = Annotated[str, AfterValidator(str.lower)]
 NameOrFile = Annotated[str, AfterValidator(_lower_name)]
 AdversaryName = Annotated[NameOrFile, AfterValidator(_known_adversary)]
 PatchNames = Annotated[tuple[str, ...], AfterValidator(lambda names: tuple(sorted(set(names))))]

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Sequence
 from inspect import getfullargspec
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from cage_audit.core.errors import InputError
+from cage_audit.core.errors import InputError, is_whole
 from cage_audit.core.registry import game_named, part
 from cage_audit.core.typed import unknown
 
@@ -102,10 +101,10 @@ class VectorGame(VectorEnv, ABC):
 
     def seeds_from(self, seed: int | None, num_envs: int) -> Seeds:
         """Game g has `seed + g`."""
-        if not _is_whole(num_envs, 1) or num_envs % self.agents:
+        if not is_whole(num_envs, 1) or num_envs % self.agents:
             kind = f"multiple of {self.agents}, one for each agent" if self.agents > 1 else "number"
             raise InputError(f"num_envs must be a positive whole {kind}, not {num_envs!r}.")
-        if seed is not None and not _is_whole(seed, 0):
+        if seed is not None and not is_whole(seed, 0):
             raise InputError(f"A seed must be a whole number, 0 or more, not {seed!r}.")
         games = range(num_envs // self.agents)
         return [None if seed is None else int(seed) + game for game in games]
@@ -217,7 +216,3 @@ def checked_render_mode(mode: str | None) -> str | None:
             "use `cage-audit view`."
         )
     return mode
-
-
-def _is_whole(number: object, least: int) -> bool:
-    return isinstance(number, Integral) and not isinstance(number, bool) and int(number) >= least

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from cage_audit.core import registry
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
-from cage_audit.core.fields import NameOrFile, PatchNames, Seed
+from cage_audit.core.fields import Name, NameOrFile, PatchNames, Seed
 from cage_audit.core.game import BuiltIn
 from cage_audit.core.patches import Behaviour, behaviour_with
 
@@ -47,7 +47,7 @@ class TrainSettings(BaseModel):
     budget: str = USUAL_BUDGET
     weights: Path | None = None  # where warm-start begins; None is the release
     game: str = "cage4"
-    revision: str = "latest"
+    revision: Name = "latest"
     scenario: NameOrFile = "default"
     device: Annotated[str, Field(exclude=True)] = "cpu"  # a run may resume on another
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -25,25 +24,14 @@ from cage_audit.games.cage2.original.recordings import first_difference, read_re
 from cage_audit.games.cage2.recorder import batch_of
 from cage_audit.games.cage2.scenario import RULES, Scenario, as_scenario
 from cage_audit.games.cage2.spec import REVISIONS
+from cage_audit.play.built_in import build_defender, weights_of
 from cage_audit.play.lockstep import in_batches
-from cage_audit.weights.checkpoint import Checkpoint
-from cage_audit.weights.finding import load_weights
 
 RECORDED = Path(__file__).with_name("recorded")
 _STEPS_A_BATCH = 25_000
 _ORIGINAL_DEFAULTS = "17c0991c7121ac9a"  # begins their digest
 
 PlayEpisodes = Callable[[Match, Defender, Sequence[int]], NDArray[np.void]]
-
-
-def weights_of(arm: Arm) -> Checkpoint | None:
-    shipped = arm.built_in and arm.built_in.shipped
-    return load_weights(arm.defender, arm.weights or shipped) if arm.has_weights else None
-
-
-def build_defender(arm: Arm, weights: Checkpoint | None) -> Defender:
-    assert arm.built_in, "users' programs are played by the audit's runner"
-    return resolve_name(arm.built_in.code).for_arm(arm, weights)
 
 
 def play(arm: Arm, batch_size: int | None = None, workers: int = 1, original: Any = None) -> Played:

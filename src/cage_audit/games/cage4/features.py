@@ -39,6 +39,7 @@ from cage_audit.games.cage4.engine.layout import (
     router_of,
     zones_of,
 )
+from cage_audit.games.cage4.engine.simulator import out_of_range
 from cage_audit.games.cage4.memory import MEMORY, MOST, OWN, ZONE_MEMORY, Own, Recalled, remember
 from cage_audit.jit import kernel
 
@@ -148,10 +149,7 @@ class Features:
         return self._actions
 
     def out_of_range(self, agent: int, index: object) -> InputError:
-        return InputError(
-            f"Action {index} is out of range for {AGENT_NAMES[agent]}. "
-            f"Use a whole number from 0 to {self.limits[agent] - 1}."
-        )
+        return out_of_range(agent, index, self.limits[agent])
 
 
 def agent_number(agent: object) -> int:

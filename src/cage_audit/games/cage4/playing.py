@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import lru_cache
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -24,22 +23,12 @@ from cage_audit.games.cage4.original.checkout import Checkout
 from cage_audit.games.cage4.original.mirror import Mirror
 from cage_audit.games.cage4.scenario import EPISODE_STEPS, Scenario
 from cage_audit.jit.samplers import Method, discard_words, seeded_samplers
+from cage_audit.play.built_in import build_defender, weights_of
 from cage_audit.play.lockstep import in_batches
-from cage_audit.weights.checkpoint import Checkpoint
-from cage_audit.weights.finding import load_weights
 
 RECORDED = Path(__file__).with_name("recorded")
 # The digest of CybORG's own settings. A few recordings cannot meet every rate and penalty.
 _CYBORGS_SCENARIO = "7c06079ad6ad4ff2"
-
-
-def weights_of(arm: Arm) -> Checkpoint | None:
-    return load_weights(arm.defender, arm.weights) if arm.has_weights else None
-
-
-def build_defender(arm: Arm, weights: Checkpoint | None) -> Defender:
-    assert arm.built_in, "users' programs are played by the audit's runner"
-    return resolve_name(arm.built_in.code).for_arm(arm, weights)
 
 
 def samplers_for(arm: Arm, seeds: list[int]) -> NDArray[np.void]:

@@ -10,8 +10,9 @@ from cage_audit.core.drivers import running
 from cage_audit.core.errors import InputError
 from cage_audit.games.cage2.game import cells_of
 from cage_audit.games.cage2.original.recordings import RecordedEpisode, first_difference
-from cage_audit.games.cage2.playing import build_defender, play_with, weights_of
+from cage_audit.games.cage2.playing import play_with
 from cage_audit.games.cage2.spec import ADVERSARIES
+from cage_audit.play.built_in import build_defender, weights_of
 
 _DRIVER = Path(__file__).with_name("driver.py")
 _SCENARIO = Path("CybORG", "Shared", "Scenarios", "Scenario2.yaml")

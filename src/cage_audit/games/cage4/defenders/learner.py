@@ -1,6 +1,8 @@
 """The general PPO's network and settings for CAGE 4. All five agents share the network."""
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from cage_audit.games.cage4.defenders.learned import (
@@ -11,7 +13,13 @@ from cage_audit.games.cage4.defenders.learned import (
     LINK_ACTIONS,
     LINK_FEATURES,
 )
-from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, SUBNETS, ZONE_HOSTS
+from cage_audit.games.cage4.engine.layout import (
+    BLUE_AGENTS,
+    HOSTS,
+    SUBNETS,
+    ZONE_HOSTS,
+    defender_of,
+)
 from cage_audit.games.cage4.memory import MAX_ZONES
 from cage_audit.games.cage4.vector_env import Vector
 from cage_audit.train.general import PPO, Recipe
@@ -20,10 +28,11 @@ from cage_audit.train.settings import TrainSettings
 
 # Root does its harm slowly, and a Restore costs at once. With a shorter view, it stops Restoring.
 # To one agent, most of the team's reward is the noise of other zones.
-_RECIPE = Recipe(
-    4e-3, entropy_weight=0.003, horizon=600, discount=0.99, trace_decay=0.85, own_rewards=True
-)
+_RECIPE = Recipe(4e-3, horizon=300, discount=0.99, trace_decay=0.8, own_rewards=True)
 BUDGETS = {"smoke": (2, _RECIPE), "small": (64, _RECIPE)}  # games in an update, and the recipe
+
+_DEBT = np.array([0, 0.7, 2.5])  # about what a host will cost, by red's access: none, user, root
+_DEFENDS = np.equal.outer([defender_of(host) for host in range(HOSTS)], range(BLUE_AGENTS)) * 1.0
 
 
 class ZoneNetwork(nn.Module):
@@ -70,10 +79,28 @@ def _by_agent(zones: Tensor, rows: Tensor, agents: int) -> Tensor:
     return padded.index_copy_(0, rows, zones).view(agents, -1)
 
 
+class Coached(Vector):
+    """An agent's own reward also falls when red takes a host, and rises when red loses it.
+
+    The two cancel over an episode. But a Remove now pays at once, and not in harm that is spared
+    a hundred steps later.
+    """
+
+    def own_rewards(self) -> NDArray[np.float64]:
+        return super().own_rewards() + self._earlier_debts - self._debts()
+
+    def _play(self, actions: NDArray[np.int64], rewards: NDArray[np.float64]) -> bool:
+        self._earlier_debts = self._debts()
+        return super()._play(actions, rewards)
+
+    def _debts(self) -> NDArray[np.float64]:
+        return (_DEBT[self._simulator.worlds["access"]] @ _DEFENDS).ravel()
+
+
 class GeneralLearner(PPO):
     def __init__(self, settings: TrainSettings) -> None:
         games, recipe = BUDGETS[settings.budget]
-        env = Vector(
+        env = Coached(
             games * BLUE_AGENTS,
             adversary=settings.adversary,
             steps=settings.steps,

@@ -1,12 +1,11 @@
 """Many simulations in lockstep. The environments and the episode loop are built on this."""
 
 from collections.abc import Sequence
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.core.errors import InputError
+from cage_audit.core.errors import InputError, is_whole
 from cage_audit.games.cage4.adversary_files import AnyAdversary, as_adversary
 from cage_audit.games.cage4.engine.adversaries import Adversary
 from cage_audit.games.cage4.engine.flat import (
@@ -25,10 +24,6 @@ from cage_audit.games.cage4.scenario import EPISODE_STEPS, AnyScenario, as_scena
 from cage_audit.jit.pcg import seeded
 
 __all__ = ["EPISODE_STEPS", "Simulator", "out_of_range"]
-
-
-def _is_whole(number: object, least: int) -> bool:
-    return isinstance(number, Integral) and not isinstance(number, bool) and int(number) >= least
 
 
 class Simulator:
@@ -70,7 +65,7 @@ class Simulator:
             if len(seeds) != len(self):
                 raise InputError(f"Got {len(seeds)} seeds for {len(self)} environments.")
             for seed in seeds:
-                if seed is not None and not _is_whole(seed, 0):
+                if seed is not None and not is_whole(seed, 0):
                     raise InputError(f"A seed must be a whole number, 0 or more, not {seed!r}.")
             self.worlds["stream"] = [seeded(seed) for seed in seeds]
         reset_worlds(self.worlds)
@@ -93,7 +88,7 @@ class Simulator:
         actions = np.empty(indices.shape, np.int16)
         if not translate(self.worlds, indices, actions):
             world, agent = np.argwhere((indices < 0) | (indices >= ACTION_COUNTS))[0]
-            raise out_of_range(agent, indices[world, agent])
+            raise out_of_range(agent, indices[world, agent], ACTION_COUNTS[agent])
         return actions
 
     def observations(self) -> NDArray[np.int8]:
@@ -114,8 +109,8 @@ class Simulator:
         return masks
 
 
-def out_of_range(agent: int, index: object) -> InputError:
+def out_of_range(agent: int, index: object, actions: int) -> InputError:
     return InputError(
         f"Action {index} is out of range for {AGENT_NAMES[agent]}. "
-        f"Use a whole number from 0 to {ACTION_COUNTS[agent] - 1}."
+        f"Use a whole number from 0 to {actions - 1}."
     )

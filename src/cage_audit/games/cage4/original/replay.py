@@ -14,8 +14,8 @@ from cage_audit.games.cage4.defenders.hmarl.memory import Mode
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.game import DEFENDERS
 from cage_audit.games.cage4.original.recordings import RecordedEpisode, Recording, Snapshots
-from cage_audit.games.cage4.playing import build_defender, weights_of
 from cage_audit.jit.samplers import Method, seeded_samplers
+from cage_audit.play.built_in import build_defender, weights_of
 
 LOG_PROBABILITY_TOLERANCE = 1e-4
 
