@@ -68,6 +68,15 @@ def test_coaching_adds_only_the_cost_of_what_red_holds_at_the_end():
         assert total == pytest.approx(-0.7 * held.count(1) - 2.5 * held.count(2))
 
 
+def test_a_run_that_outlasts_its_schedule_begins_it_again():
+    env = cage_audit.vector_env(2, "cage2", steps=3)
+    learner, rates = PPO([env], Mlp(52, 145), Recipe(learning_rate=0.004, horizon=4)), []
+    for number in range(6):
+        learner.update(number)
+        rates.append(1000 * learner.optimisers[0].param_groups[0]["lr"])
+    assert rates == pytest.approx([4, 3, 2, 1, 4, 3])
+
+
 def test_a_users_network_learns():
     class Linear(torch.nn.Linear):
         def forward(self, observations):

@@ -31,7 +31,7 @@ FIRST_SEED = 2**32  # of training episodes, which is beyond any that `evaluate` 
 class Recipe:
     learning_rate: float = 2e-3
     entropy_weight: float = 0.01
-    horizon: int = 1000  # over this many updates, those two fall to a fiftieth
+    horizon: int = 1000  # over this many updates, those two fall to a fiftieth, then start again
     discount: float = 0.98  # for each step of the game
     trace_decay: float = 0.9  # GAE's lambda, for each decision
     epochs: int = 1
@@ -141,7 +141,7 @@ class PPO(Learner):
 
     def _learn(self, decisions: Decisions, number: int) -> dict[str, float]:
         recipe, (optimiser,) = self.recipe, self.optimisers
-        remaining = max(1 - number / recipe.horizon, 0.02)
+        remaining = max(1 - number % recipe.horizon / recipe.horizon, 0.02)
         optimiser.param_groups[0]["lr"] = recipe.learning_rate * remaining
 
         returns = decisions.values + decisions.advantages
