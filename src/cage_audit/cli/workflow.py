@@ -46,6 +46,8 @@ def run(
         command += ["--profile", str(project_file("workflow/profiles/slurm"))]
     else:
         command += ["--cores", cores]
+        # After each job, Snakemake weighs every ready one. Hundreds take a third of a core.
+        command.insert(3, f"--scheduler-subsample={8 + 2 * (os.cpu_count() or 1)}")
     command += ["--config", *study.settings()]  # so that Snakemake reads no typed file
     if slurm or any(word.startswith("-") for word in rest):
         os.execv(sys.executable, command)  # so that signals reach Snakemake itself
