@@ -13,7 +13,7 @@ _EPISODE_SECONDS = {"keep": 0.11, "hmarl": 0.03}
 _OTHER_EPISODE_SECONDS = 0.006
 _EPISODE_MB = 0.022
 _KEEP_SECONDS_PLAYED, _KEEP_SECONDS_READ = 0.2, 1.3  # for each training episode
-_HMARL_UPDATE_SECONDS = {"smoke": 1, "small": 10, "steady": 12, "full": 1500}
+_HMARL_UPDATE_SECONDS = {"smoke": 1, "small": 7, "steady": 12, "full": 1500}
 _CHECKPOINT_MB, _STATE_MB = 10, 55
 
 
