@@ -25,7 +25,7 @@ INTRODUCTION = (
 _LEAD = "A lead is F's mean score less N's, on the same episodes, both played with the check on."
 _CAPTION = (
     "F's lead over N in each finished pair (grey), and the mean with its 95% interval (blue). "
-    "The paper's published mean is shown for comparison (red)."
+    "The paper's published mean is shown for comparison (dashed)."
 )
 
 
