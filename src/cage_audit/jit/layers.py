@@ -5,6 +5,7 @@ the same order, so a score cannot depend on batch size. They also skip the zeros
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -38,12 +39,17 @@ def layer(inputs: int, outputs: int) -> np.dtype[np.void]:
     return record(("weight", "f4", (inputs, padded(outputs))), ("bias", "f4", padded(outputs)))
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype[np.void]) -> NDArray[np.void]:
-    """Records that start on a cache line. Pages that are never touched take no memory."""
+def aligned(allocate: Callable[..., NDArray], shape: tuple[int, ...], dtype: np.dtype) -> NDArray:
+    """An array from `np.empty` or `np.zeros` that starts on a cache line."""
     size = math.prod(shape) * dtype.itemsize
-    raw = np.zeros(size + 4 * _LINE, np.uint8)
+    raw = allocate(size + 4 * _LINE, np.uint8)
     start = -raw.ctypes.data % (4 * _LINE)
     return raw[start : start + size].view(dtype).reshape(shape)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: np.dtype[np.void]) -> NDArray[np.void]:
+    """Records that start on a cache line. Pages that are never touched take no memory."""
+    return aligned(np.zeros, shape, dtype)
 
 
 def checked(tensors: Tensors, name: str, shape: tuple[int, ...]) -> Vector:

@@ -12,21 +12,18 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from cage_audit.jit.layers import aligned
+
 Back = Callable[..., Sequence[NDArray]]  # from the outputs' gradients to the inputs'. Call it once.
-_LINE = 16  # floats in a cache line
+_FLOAT = np.dtype(np.float32)
 
 
 def empty(rows: int, width: int) -> NDArray[np.float32]:
-    """Starting on a cache line, as numpy's own arrays may not."""
-    spare = np.empty(rows * width + _LINE, np.float32)
-    start = -spare.__array_interface__["data"][0] // spare.itemsize % _LINE
-    return spare[start : start + rows * width].reshape(rows, width)
+    return aligned(np.empty, (rows, width), _FLOAT)
 
 
 def zeros(rows: int, width: int) -> NDArray[np.float32]:
-    table = empty(rows, width)
-    table.fill(0)
-    return table
+    return aligned(np.zeros, (rows, width), _FLOAT)
 
 
 def applied(layer: Callable[..., Sequence[Any]], *inputs: Tensor) -> tuple[Tensor, ...]:
