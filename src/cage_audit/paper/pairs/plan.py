@@ -23,13 +23,13 @@ class Paired(Study):
     They are like its first run of arm N, and their seeds count on from that run's.
     """
 
+    _sheets: Study  # the study itself, which reads its sheets once
+
     @classmethod
     def of(cls, study: Study) -> "Paired":
-        return cls(**study.model_dump())
-
-    @cached_property
-    def _sheets(self) -> Study:
-        return Study(**self.model_dump())
+        paired = cls(**study.model_dump())
+        paired._sheets = study
+        return paired
 
     @cached_property
     def _runs(self) -> dict[tuple[int, str], tuple[str, Run]]:
