@@ -42,6 +42,15 @@ def test_a_run_of_the_sheet_is_never_taken_for_a_pairs_by_its_name(tmp_path):
         Paired.of(Study.load(overrides={"runs": sheet})).run_named  # noqa: B018
 
 
+def test_both_arms_keep_a_patch_that_the_sheet_adds(tmp_path):
+    runs, arms = tmp_path / "runs.csv", tmp_path / "arms.csv"
+    runs.write_text("name,defender,arm,seed,updates,patches\nmine,keep,N,1,200,distinct-envs\n")
+    arms.write_text("name,defender\nsleep,sleep\n")
+    paired = Paired.of(Study.load(overrides={"runs": runs, "arms": arms, "pairs": 2}))
+    assert [*paired.run_named] == ["mine", "pair-1-f", "pair-2-f", "pair-2-n"]
+    assert all("distinct-envs" in run.settings.patches for run in paired.run_named.values())
+
+
 def test_the_test_is_exact():
     assert claim.sign_flip_p(np.arange(1.0, 13)) == pytest.approx(2 / 2**12)
     assert claim.sign_flip_p(np.array([1.0, 2, 4, 8])) == pytest.approx(2 / 16)

@@ -38,10 +38,10 @@ class Paired(Study):
         model = next((run for run in own.values() if run.recipe == "N"), None)
         if model is None or len(model.kept) < 2:  # the claim sets one checkpoint against the rest
             return {}
-        runs = {}
+        runs, extra = {}, {*model.settings.patches} - {*patches_of("N", "keep")}
         for seed in range(model.settings.seed, model.settings.seed + self.pairs):
             for recipe in "FN":
-                changes = {"seed": seed, "patches": patches_of(recipe, "keep", "cage4")}
+                changes = {"seed": seed, "patches": (*patches_of(recipe, "keep"), *extra)}
                 settings = TrainSettings.model_validate(model.settings.model_dump() | changes)
                 run = replace(model, recipe=recipe, settings=settings)
                 alike = (
