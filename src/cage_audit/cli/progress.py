@@ -10,15 +10,21 @@ _PLAIN_LINES = 20  # in a log, which cannot redraw a bar
 
 
 @contextmanager
-def progress_bar(label: str, total: int) -> Iterator[Callable[[int, str], None]]:
-    """Yield a function that takes how many are done, and a short note."""
+def progress_bar(
+    label: str, total: int, is_even: bool = True
+) -> Iterator[Callable[[int, str], None]]:
+    """Yield a function that takes how many are done, and a short note.
+
+    The time left is shown only if the steps are of even length.
+    """
     console = Console(stderr=True, markup=False, highlight=False)
+    remaining = progress.TimeRemainingColumn(elapsed_when_finished=True)
     bar = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TextColumn("{task.fields[note]}", markup=False),
-        progress.TimeRemainingColumn(elapsed_when_finished=True),
+        remaining if is_even else progress.TimeElapsedColumn(),
         console=console,
         speed_estimate_period=600,
         disable=not console.is_terminal,
@@ -32,7 +38,7 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int, str], None]]
         if not console.is_terminal and done * _PLAIN_LINES // total > logged:
             logged = done * _PLAIN_LINES // total
             left = bar.tasks[0].time_remaining
-            eta = f", {left:.0f} s left" if left else ""
+            eta = f", {left:.0f} s left" if left and is_even else ""
             console.print(f"{label} {done}/{total} {note}{eta}", soft_wrap=True)
 
     with bar:

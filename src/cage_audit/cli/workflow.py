@@ -97,7 +97,7 @@ def _follow(command: list[str], label: str, log: Path) -> None:
             if line.startswith("Note: "):
                 print(line, end="", file=sys.stderr)
             elif not show and (total := _TOTAL.match(line)):
-                show = stack.enter_context(progress_bar(label, int(total[1])))
+                show = stack.enter_context(progress_bar(label, int(total[1]), is_even=False))
             elif show and (done := _DONE.match(line)):
                 show(int(done[1]), "jobs")
     if snakemake.returncode:
