@@ -11,7 +11,7 @@ from cage_audit.paper.study import catalogue
 from cage_audit.paper.study import costs
 from cage_audit.paper.study import keys
 from cage_audit.paper.study import upkeep
-from cage_audit.paper.study.annexes import ANNEXES, annexes_of
+from cage_audit.paper.study.annexes import ANNEXES, annexes_of, in_all
 from cage_audit.paper.study.catalogue import FIGURE_FORMATS, FIGURES, TABLE_FORMATS, TABLES, TEXTS
 from cage_audit.paper.study.fresh import SAMPLERS, Fresh
 from cage_audit.paper.study.rows import NAME
@@ -30,7 +30,7 @@ except InputError as error:
     sys.exit(f"Error: {error}")
 
 OUT = study.output
-IN_ALL = {name: annex for name, annex in annexes.items() if annex.playable and not annex.trains}
+IN_ALL = in_all(annexes)
 presence = upkeep.clear_after_kill(OUT) if workflow.is_main_process else None
 TABLE_FILES = expand(OUT / "tables/{name}{suffix}", name=[*TABLES, *TEXTS], suffix=TABLE_FORMATS)
 STANDING_FILES = [

@@ -35,7 +35,7 @@ def plan(
     cores: Annotated[int, Option(min=1, help="How many cores the workflow will have.")] = 2,
 ) -> None:
     """Check the study's config, and say what time and disk it needs from scratch."""
-    from cage_audit.paper.study.annexes import annexes_of
+    from cage_audit.paper.study.annexes import annexes_of, in_all
     from cage_audit.paper.study.costs import Forecast
     from cage_audit.paper.study.fresh import Fresh
     from cage_audit.paper.study.standing import Standing
@@ -45,8 +45,7 @@ def plan(
     stretches = [(name, run) for name, run in runs.items() for _ in run.kept]
     arms = [study.arm_named[name] for name in study.playable]
     arms += [*Standing(study).playable.values(), *Fresh(study).playable.values()]
-    annexes = [annex for annex in annexes_of(study).values() if not annex.trains]
-    arms += [arm for annex in annexes for arm in annex.playable.values()]
+    arms += [arm for annex in in_all(annexes_of(study)).values() for arm in annex.playable.values()]
     print(Forecast(arms, stretches).told(cores))
 
 

@@ -56,3 +56,8 @@ def annexes_of(study: Study) -> dict[str, Annex]:
     """Those that the study does not leave out."""
     every = (Annex(name, study) for name in ANNEXES)
     return {annex.name: annex for annex in every if annex.arms}
+
+
+def in_all(annexes: dict[str, Annex]) -> dict[str, Annex]:
+    """Those that the target `all` plays."""
+    return {name: annex for name, annex in annexes.items() if annex.playable and not annex.trains}
