@@ -11,7 +11,7 @@ from cage_audit.core.errors import InputError
 from cage_audit.core.files import project_file
 from cage_audit.paper.study import Study
 from cage_audit.play.evaluate import evaluate, header_of
-from cage_audit.traces.checksums import check_arm, checksums
+from cage_audit.traces.checksums import SideBySide, check_arm, checksums
 from cage_audit.traces.reader import Trace
 from cage_audit.traces.summary import summarise
 from cage_audit.weights.checkpoint import Checkpoint, read_checkpoint
@@ -76,3 +76,14 @@ def test_prices_count_by_content_not_path(tmp_path, played_at, checked_at, is_ol
     refusal = nullcontext() if is_accepted else pytest.raises(InputError, match="played with other")
     with refusal:
         check_arm(summary, arms[checked_at], tmp_path)
+
+
+def test_summaries_of_a_replaced_checkpoint_open_but_never_beside_newer_ones(tmp_path):
+    arm = STUDY.arm_named["keep-retrained-stock"]
+    new = pd.read_csv(project_file("results/summaries/keep-retrained-stock.csv"))
+    old = new.assign(weights_checksum=549159000)  # as in the results of 0.1.0
+    side_by_side = SideBySide()
+    side_by_side.check(old, arm, tmp_path)
+    side_by_side.check(old, arm, tmp_path)
+    with pytest.raises(InputError, match="two different releases"):
+        side_by_side.check(new, arm, tmp_path)

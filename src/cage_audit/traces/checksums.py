@@ -15,7 +15,7 @@ from cage_audit.core.errors import InputError
 from cage_audit.core.fields import adversary_file, load_adversary
 from cage_audit.core.prices import load_prices
 from cage_audit.core.registry import game_named
-from cage_audit.weights.finding import load_weights
+from cage_audit.weights.finding import load_weights, replaced_digests
 
 _ARM_SETTINGS = (
     *("defender", "patches", "protocol", "sampler", "draw", "first_seed", "episodes"),
@@ -64,16 +64,19 @@ def checksums(header: Mapping[str, Any]) -> dict[str, int]:
     return columns
 
 
-def _files_now(arm: Arm) -> dict[str, object]:
-    """What those columns would be made from today. Weights that are gone cannot be checked."""
-    files: dict[str, object] = {"adversary": asdict(load_adversary(arm.adversary, arm.game))}
-    files["scenario"] = game_named(arm.game).scenario_of(arm)
+def _accepted_contents(arm: Arm) -> dict[str, list[object]]:
+    """What those columns may have been made from. Weights that are gone cannot be checked."""
+    files: dict[str, list[object]] = {
+        "adversary": [asdict(load_adversary(arm.adversary, arm.game))],
+        "scenario": [game_named(arm.game).scenario_of(arm)],
+    }
     if arm.weights and (run := _run_and_update(arm.weights)):
-        files["weights"] = run
+        files["weights"] = [run]
     elif arm.weights and arm.weights.exists():
-        files["weights"] = load_weights(arm.defender, arm.weights).digest
+        today = load_weights(arm.defender, arm.weights).digest
+        files["weights"] = [today, *replaced_digests(arm.weights)]
     if prices := arm.load_prices():
-        files["prices"] = prices.for_header()
+        files["prices"] = [prices.for_header()]
     return files
 
 
@@ -99,7 +102,25 @@ def check_arm(summary: pd.DataFrame, arm: Arm, path: Path) -> None:
     accepted = _accepted_checksums(summary, arm)
     if "arm_checksum" not in summary or not summary["arm_checksum"].isin(accepted).all():
         raise refusal("settings")
-    for kind, content in _files_now(arm).items():
+    for kind, contents in _accepted_contents(arm).items():
         column = f"{kind}_checksum"
-        if column in summary and (summary[column] != _checksum(content)).any():
+        if column in summary and not summary[column].isin([*map(_checksum, contents)]).all():
             raise refusal("adversary's odds" if kind == "adversary" else kind)
+
+
+class SideBySide:
+    """Checks summaries that will be compared. Each file of weights must mean the same in all."""
+
+    def __init__(self) -> None:
+        self._first: dict[Path, tuple[int, Path]] = {}  # by weights: a checksum, and its summary
+
+    def check(self, summary: pd.DataFrame, arm: Arm, path: Path) -> None:
+        check_arm(summary, arm, path)
+        if arm.weights and "weights_checksum" in summary:
+            checksum = summary["weights_checksum"].iloc[0]
+            expected, other = self._first.setdefault(arm.weights, (checksum, path))
+            if checksum != expected:
+                raise InputError(
+                    f"{other} and {path} score {arm.weights} as two different releases shipped "
+                    "it. Play every arm of that file again, or delete the older summaries."
+                )

@@ -6,6 +6,7 @@ import os
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import cache_folder, project_file
@@ -39,17 +40,27 @@ def load_weights(defender: str, path: Path | None = None) -> Checkpoint:
     return _from_folder(defender, path)
 
 
-def _check_shipped(path: Path) -> None:
-    """Results call the project's own checkpoints ours, so each must be the one that we made."""
+def _manifest_entry(path: Path) -> dict[str, Any]:
+    """Empty, unless it is one of the project's own checkpoints."""
     manifest = project_file("checkpoints/manifest.json")
     if path.parent.resolve() != manifest.parent.resolve():
-        return
-    entry = json.loads(manifest.read_bytes())["checkpoints"].get(path.name)
+        return {}
+    return json.loads(manifest.read_bytes())["checkpoints"].get(path.name, {})
+
+
+def _check_shipped(path: Path) -> None:
+    """Results call the project's own checkpoints ours, so each must be the one that we made."""
+    entry = _manifest_entry(path)
     if entry and entry["sha256"] != hashlib.sha256(path.read_bytes()).hexdigest():
         raise WeightsError(
-            f"{path} is not the file that {manifest.name} describes. Restore it, and keep your own "
+            f"{path} is not the file that manifest.json describes. Restore it, and keep your own "
             "weights under another name."
         )
+
+
+def replaced_digests(path: Path) -> list[str]:
+    """Of the weights that earlier releases shipped in this file."""
+    return list(_manifest_entry(path).get("replaces", {}).values())
 
 
 def how_to_get(defender: str) -> str:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cage_audit.core.errors import NotRunError
 from cage_audit.paper.study import Study
 from cage_audit.paper.study.conditions import Condition, conditions_of
-from cage_audit.traces.checksums import check_arm
+from cage_audit.traces.checksums import SideBySide
 from cage_audit.traces.reader import Trace
 from cage_audit.traces.summary import read_summary, summarise
 
@@ -25,6 +25,7 @@ class Evidence:
         self.conditions = conditions_of(study)
         self.used: dict[str, None] = {}  # the arms read so far, in order
         self.is_resample = False
+        self._side_by_side = SideBySide()
         self._names = {condition: name for name, condition in reversed(self.conditions.items())}
         self._summaries: dict[str, Summary] = {}
         self._episodes: NDArray[np.int64] | None = None
@@ -101,7 +102,7 @@ class Evidence:
             raise NotRunError(f"{name} has not been played.{needs}")
         path = path if path.exists() else trace
         summary = summarise(Trace(path)) if path == trace else read_summary(path)
-        check_arm(summary, self.study.arm_named[name], path)
+        self._side_by_side.check(summary, self.study.arm_named[name], path)
         return {column: values.to_numpy() for column, values in summary.items()}
 
 

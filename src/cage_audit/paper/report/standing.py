@@ -16,7 +16,7 @@ from cage_audit.report.scorecard import costs, ranks
 from cage_audit.report.scorecard.entry import Entry
 from cage_audit.report.scorecard.field import Field
 from cage_audit.report.table import Table
-from cage_audit.traces.checksums import check_arm
+from cage_audit.traces.checksums import SideBySide
 from cage_audit.traces.summary import MAYBE_READ, READ, read_summary
 
 _TABLES = {
@@ -35,11 +35,11 @@ _TABLES = {
 
 
 def _entry(standing: Standing, folder: Path, name: str, arm: Arm) -> Entry:
-    summaries = {}
+    summaries, side_by_side = {}, SideBySide()
     for trial in standing.trials:
         if (path := folder / standing.summary_file(f"{name}/{trial}")).exists():
             summaries[trial] = read_summary(path)
-            check_arm(summaries[trial], standing.arms[f"{name}/{trial}"], path)
+            side_by_side.check(summaries[trial], standing.arms[f"{name}/{trial}"], path)
     return Entry(title_of(name), ", ".join(_reads(arm, summaries.values())) or "none", summaries)
 
 
