@@ -4,8 +4,10 @@ Give the checkouts that you have, and the Python that runs them. Both sides do t
 the scores are compared to show it. See docs/fidelity.md.
 """
 
+import cProfile
 import json
 import os
+import pstats
 import resource
 import subprocess
 import sys
@@ -21,6 +23,13 @@ import typer
 
 SEED, TRAINING_SEED, BATCH = 0, 4101, 64
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+UPDATE_PARTS = {  # as the file and the name of each function that they are called through
+    "products that skip zeros": {("rectified", "rectified_linear"), ("rectified", "back")},
+    "sums of rows": {("sparse", "of"), ("sparse", "back")},
+    "gates": {("gating", "gated"), ("gating", "back")},
+    "playing and listing the episodes": {("recipe", "collect")},
+    "Adam": {("adam", "step")},
+}
 
 
 @dataclass(frozen=True)
@@ -114,6 +123,19 @@ def hand_over(state: Any, keep: Path, file: Path) -> None:
     np.savez(file, **arrays)
 
 
+def profile_of(update: Callable[[], Any]) -> str:
+    with cProfile.Profile() as profile:
+        update()
+    spent = {
+        (Path(file).stem, name): cumulative
+        for (file, _, name), (*_, cumulative, _) in pstats.Stats(profile).stats.items()
+    }
+    whole = spent["recipe", "update"]
+    shares = {part: sum(spent[key] for key in keys) / whole for part, keys in UPDATE_PARTS.items()}
+    shares["torch's other work, and Python"] = 1 - sum(shares.values())
+    return ", ".join(f"{part} {share:.0%}" for part, share in shares.items())
+
+
 def update(peer: Peer, folder: Path, keep: Path, arm: str, start: str | Path) -> None:
     """One of `arm`, from "new" or "released" weights, or from a saved state."""
     from cage_audit.games.cage4.defenders.keep.arms import TRAINING_ARMS
@@ -154,6 +176,7 @@ def update(peer: Peer, folder: Path, keep: Path, arm: str, start: str | Path) ->
     )
     middle, most, largest = np.quantile(differences, [0.5, 0.999, 1])
     note = f"; weights differ by {middle:.1e} (median), {most:.1e} (99.9%), {largest:.1e} (largest)"
+    note += f". Our time, in the next update: {profile_of(lambda: learner.update(done + 1))}"
     work = f"KEEP update {done + 1} of {arm}, {start} weights"
     report(work, theirs, float(np.median(seconds[1:])), scores, note)
 
@@ -192,7 +215,10 @@ def main(
                 expert = hmarl / "h-marl-3policy"
                 episodes(peer, folder, "hmarl", expert, expert / "subpolicies", turns=1000)
     for who, usage in [("ours", resource.RUSAGE_SELF), ("original", resource.RUSAGE_CHILDREN)]:
-        print(f"Peak memory, {who}: {resource.getrusage(usage).ru_maxrss / 1024:,.0f} MiB")
+        used = resource.getrusage(usage)
+        print(
+            f"{who}: {used.ru_maxrss / 1024:,.0f} MiB at peak, {used.ru_stime:.0f} s in the kernel"
+        )
 
 
 if __name__ == "__main__":
