@@ -34,13 +34,13 @@ smoke: $(TRAIN) ## Run every rule on a tiny study, into output/smoke (minutes)
 untrained: $(STUDY) $(IMAGE) ## Reproduce all of the paper that needs no training, into output/paper (a quarter of an hour)
 	@$(RUN) all --config $(UNTRAINED) $(ARGS)
 
-standing: $(STUDY) ## Rank every defender on 1,000 seeds, into output/paper/standing (an hour of CPU)
+standing: $(STUDY) ## Rank every defender on 1,000 seeds, into output/paper/standing (40 minutes of CPU)
 	@$(RUN) standing $(ARGS)
 
-fresh: $(STUDY) ## Test the evaluation claims on 1,000 fresh seeds, into output/paper/fresh (an hour of CPU)
+fresh: $(STUDY) ## Test the evaluation claims on 1,000 fresh seeds, into output/paper/fresh (30 minutes of CPU)
 	@$(RUN) fresh $(ARGS)
 
-all: $(TRAIN) $(IMAGE) ## Train and reproduce everything, into output/paper (a day on two cores)
+all: $(TRAIN) $(IMAGE) ## Train and reproduce everything, into output/paper (half a day on two cores)
 	@$(RUN) all $(ARGS)
 
 results: $(STUDY) ## Keep the summaries of output/paper in results/, and rebuild it

@@ -213,7 +213,7 @@ def test_a_forecast_knows_that_a_run_cannot_use_more_cores(study):
     run = study().run_named["f-1"]
     forecast = Forecast([], [("f-1", run)] * 20)
     assert forecast.is_long
-    assert "about 4.2 hours on 64 cores" in forecast.told(64)
+    assert "about 3.1 hours on 64 cores" in forecast.told(64)
     assert not Forecast([study().arm_named["plain"]], []).is_long
 
 

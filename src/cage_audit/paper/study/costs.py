@@ -1,4 +1,4 @@
-"""What a study will cost, from the measurements in docs/paper.md."""
+"""What a study will cost, from the workflow's benchmark files on an AMD EPYC (Zen 5)."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,11 +8,12 @@ from typing import NamedTuple
 from cage_audit.core.arm import Arm
 from cage_audit.paper.study.rows import Run
 
-_START_SECONDS = 3  # for each job, with Snakemake's part
-_EPISODE_SECONDS = {"keep": 0.11, "hmarl": 0.03}
-_OTHER_EPISODE_SECONDS = 0.006
+_START_SECONDS = 4  # for each job
+_EPISODE_SECONDS = {"keep": 0.068, "hmarl": 0.014}
+_OTHER_EPISODE_SECONDS = 0.005
 _EPISODE_MB = 0.022
-_KEEP_SECONDS_PLAYED, _KEEP_SECONDS_READ = 0.2, 1.3  # for each training episode
+_KEEP_SECONDS_PLAYED, _KEEP_SECONDS_READ = 0.13, 0.97  # for each training episode
+_KEEP_EARLY_UPDATES, _KEEP_LATE_SHARE = 400, 0.8  # later graphs are smaller, and cost this share
 _HMARL_UPDATE_SECONDS = {"smoke": 1, "small": 7, "steady": 12, "full": 1500}
 _CHECKPOINT_MB, _STATE_MB = 10, 55
 
@@ -41,6 +42,8 @@ def stretch_cost(run: Run) -> Cost:
         played, read = behaviour.episodes_played, behaviour.episodes_read
         length = (settings.steps or 500) / 500
         update = (played * _KEEP_SECONDS_PLAYED + read * _KEEP_SECONDS_READ) * length
+        early = min(1, _KEEP_EARLY_UPDATES / run.kept[-1])
+        update *= early + (1 - early) * _KEEP_LATE_SHARE
     disk = _CHECKPOINT_MB + (_CHECKPOINT_MB + _STATE_MB) / len(run.kept)
     return Cost(2 * _START_SECONDS + update * run.kept.step, disk)
 
