@@ -105,7 +105,8 @@ TRAINING_CLAIMS = (
     Claim(
         "Training without the busy check leads at 100 updates and trails from 200 on, in all "
         "four paired seeds.",
-        "F is ahead of N in no run at update 100, and in all four at 200, 300 and 400.",
+        "F is ahead of N in no run at update 100, and in all four at 200, 300 and 400. Four pairs "
+        "are weak evidence either way, so the target pairs tests it on more.",
         {f"f-n-all-u{n}-runs-f-leads": f"Runs where F leads at {n}" for n in (100, 200, 300, 400)},
         lambda *leads: [each.value for each in leads] == [0, 4, 4, 4],
         tuple(
