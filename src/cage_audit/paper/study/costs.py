@@ -1,4 +1,4 @@
-"""What a study will cost, from the workflow's benchmark files on an AMD EPYC (Zen 5)."""
+"""What a study will cost, from jobs and single updates timed on an AMD EPYC (Zen 5)."""
 
 from collections import defaultdict
 from collections.abc import Iterable
