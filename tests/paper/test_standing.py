@@ -6,14 +6,16 @@ import pytest
 
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
+from cage_audit.core.files import project_file
 from cage_audit.paper.report import standing
 from cage_audit.paper.report.build import Builder
 from cage_audit.paper.study import Study
 from cage_audit.paper.study.standing import Standing
 from cage_audit.play.evaluate import evaluate
 from cage_audit.stats import ranking
+from cage_audit.traces.checksums import arm_checksum
 from cage_audit.traces.reader import Trace
-from cage_audit.traces.summary import summarise, write_summary
+from cage_audit.traces.summary import read_summary, summarise, write_summary
 
 TRIALS = ("stock", "cap-500", "under-repaired")
 
@@ -88,6 +90,20 @@ def test_its_adversaries_survive_the_command_line(given):
     again = Study.load([], dict(o.removeprefix("--config=").split("=") for o in study.options()))
     assert again == study
     assert {"against-wrecker", "against-q32"} < Standing(study).trials.keys()
+
+
+def test_two_rows_may_not_score_one_checkpoint_as_two_releases_shipped_it(tmp_path):
+    rows = (
+        "name,defender,weights,patches\nsleep,sleep,,\nold,keep,{0},\nnew,keep,{0},keep-check-off\n"
+    )
+    study = study_of(tmp_path, rows.format("checkpoints/keep.safetensors"), standing_seeds=1000)
+    kept = read_summary(project_file("results") / Standing.summary_file("keep-retrained/stock"))
+    patched = arm_checksum(Standing(study).arms["new/stock"].model_dump(mode="json"))
+    old = kept.assign(weights_checksum=549159000)  # as in the results of 0.1.0
+    for name, summary in {"old": old, "new": kept.assign(arm_checksum=patched)}.items():
+        write_summary(summary, tmp_path / Standing.summary_file(f"{name}/stock"))
+    with pytest.raises(InputError, match="two different releases"):
+        standing.standing_field(Standing(study), tmp_path)
 
 
 def test_a_programs_row_says_what_it_read_in_any_trial(tmp_path):

@@ -78,10 +78,13 @@ def test_prices_count_by_content_not_path(tmp_path, played_at, checked_at, is_ol
         check_arm(summary, arms[checked_at], tmp_path)
 
 
-def test_summaries_of_a_replaced_checkpoint_open_but_never_beside_newer_ones(tmp_path):
-    arm = STUDY.arm_named["keep-retrained-stock"]
-    new = pd.read_csv(project_file("results/summaries/keep-retrained-stock.csv"))
-    old = new.assign(weights_checksum=549159000)  # as in the results of 0.1.0
+@pytest.mark.parametrize(("defender", "in_0_1_0"), [("keep", 549159000), ("hmarl", 2752300756)])
+def test_summaries_of_a_replaced_checkpoint_open_but_never_beside_newer_ones(
+    tmp_path, defender, in_0_1_0
+):
+    arm = STUDY.arm_named[f"{defender}-retrained-stock"]
+    new = pd.read_csv(project_file(f"results/summaries/{defender}-retrained-stock.csv"))
+    old = new.assign(weights_checksum=in_0_1_0)
     side_by_side = SideBySide()
     side_by_side.check(old, arm, tmp_path)
     side_by_side.check(old, arm, tmp_path)

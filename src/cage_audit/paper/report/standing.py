@@ -34,8 +34,8 @@ _TABLES = {
 }
 
 
-def _entry(standing: Standing, folder: Path, name: str, arm: Arm) -> Entry:
-    summaries, side_by_side = {}, SideBySide()
+def _entry(standing: Standing, folder: Path, name: str, side_by_side: SideBySide) -> Entry:
+    arm, summaries = standing.defenders[name], {}
     for trial in standing.trials:
         if (path := folder / standing.summary_file(f"{name}/{trial}")).exists():
             summaries[trial] = read_summary(path)
@@ -61,7 +61,8 @@ def _reads(arm: Arm, summaries: Iterable[pd.DataFrame]) -> list[str]:
 
 def standing_field(standing: Standing, folder: Path) -> Field:
     """Best first. A defender that has not played at stock is left out."""
-    every = {n: _entry(standing, folder, n, arm) for n, arm in standing.defenders.items()}
+    side_by_side = SideBySide()
+    every = {name: _entry(standing, folder, name, side_by_side) for name in standing.defenders}
     played = [each for each in every.values() if STOCK in each.summaries]
     played.sort(key=lambda each: -each.mean("score").value)
     sleeps = (every[name] for name, arm in standing.defenders.items() if arm.defender == "sleep")
