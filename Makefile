@@ -27,7 +27,7 @@ tables: $(STUDY) ## Rebuild the tables, figures, ledger and report in results/ (
 	@$(BIN)/cage-audit results results
 
 smoke: export CAGE_AUDIT_CONTAINER ?= never
-smoke: $(TRAIN) ## Run every rule on a tiny study, into output/smoke (minutes)
+smoke: $(TRAIN) ## Run the whole workflow on a tiny study, into output/smoke (minutes)
 	@$(RUN) all audit archive --smoke $(ARGS)
 	@$(RUN) all --smoke --report output/smoke/snakemake.html --quiet
 

@@ -8,6 +8,7 @@ import io
 import json
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -331,6 +332,17 @@ def test_a_kept_result_names_the_commit_and_rule_that_made_it(keep_results, tmp_
     assert [*listed.loc["summaries/f.csv"]] == ["played", "summarise"]
     assert [*listed.loc["summaries/h.csv"]] == [origins.UNKNOWN] * 2
     assert listed.rule["tables/table-arms.md"] == "table"
+
+
+def test_a_models_trace_is_kept_from_a_folder_without_summaries(keep_results, tmp_path):
+    (tmp_path / "alone/llm").mkdir(parents=True)
+    trace = Path(shutil.copy(tmp_path / "out/traces/f.parquet", tmp_path / "alone/llm"))
+    runs = [{"commit": "played", "files": ["llm/f.parquet"]}]
+    (tmp_path / "alone/provenance.json").write_text(json.dumps({"version": 1, "runs": runs}))
+    assert keep_results("--from", "alone").returncode == 0
+    assert (tmp_path / "kept/llm/f.parquet").read_bytes() == trace.read_bytes()
+    listed = pd.read_csv(tmp_path / "kept/origins.csv", index_col="file")[["commit", "rule"]]
+    assert [*listed.loc["llm/f.parquet"]] == ["played", "play_llm"]
 
 
 def test_origins_of_version_1_keep_their_commits(keep_results, tmp_path):

@@ -55,9 +55,9 @@ def send_jobs_to_image():
 
 
 def send_jobs_to_apptainer():
-    """The archive is packed outside, where the whole source is."""
+    """The archive is packed outside, where the whole source is. The image has no language model."""
     for each in workflow.rules if apptainer_image() else ():
-        if each.shellcmd and each.name not in ("image", "archive"):
+        if each.shellcmd and each.name not in ("image", "archive", "play_llm"):
             each.container_img = apptainer_image()
 
 

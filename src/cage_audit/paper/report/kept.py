@@ -12,7 +12,7 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import locked
 from cage_audit.paper.pairs.plan import Paired
-from cage_audit.paper.report.origins import ORIGINS
+from cage_audit.paper.report.origins import LLM_TRACES, ORIGINS
 from cage_audit.paper.study import Study
 from cage_audit.paper.study.annexes import annexes_of
 from cage_audit.paper.study.fresh import Fresh
@@ -71,12 +71,13 @@ def _would_mix(files: dict[Path, Path], log: Path, out: Path) -> bool:
 def to_copy(study: Study, source: Path, out: Path) -> tuple[dict[Path, Path], list[str]]:
     """Originals by where they are kept, and the runs that went another way than the kept ones."""
     arms = {file: arm for file, arm in _summarised_arms(study).items() if (source / file).exists()}
-    if not arms:
+    traces = [path.relative_to(source) for path in source.glob(LLM_TRACES)]
+    if not arms and not traces:
         raise InputError(f"{source} holds no summary of this study. Play its arms first.")
     for file, arm in arms.items():
         check_arm(read_summary(source / file), arm, source / file)
-    originals, left_out = {file: source / file for file in (*arms, Path("timeline.csv"))}, []
-    paired = Paired.of(study)
+    originals = {file: source / file for file in (*arms, *traces, Path("timeline.csv"))}
+    paired, left_out = Paired.of(study), []
     for name in paired.run_named:
         files, log = _files_of_run(paired, name, source, name in study.run_named), _log_file(name)
         originals |= files

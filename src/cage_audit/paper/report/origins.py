@@ -16,6 +16,7 @@ from cage_audit.report.formats import csv_text
 
 FORMAT_VERSION = 2
 ORIGINS, UNKNOWN = "origins.csv", "unknown"
+LLM_TRACES = "llm/*.parquet"
 _COLUMNS = ("file", "sha256", "commit", "rule", "config", "config_sha256", "version")
 _PLAYED = {  # with the rule by which the workflow makes each
     "summaries/*.csv": "summarise",
@@ -25,7 +26,7 @@ _PLAYED = {  # with the rule by which the workflow makes each
     "timeline.csv": "timeline",
     "training/*.csv": "train",
     "actors/*.safetensors": "train",
-    "llm/*.parquet": UNKNOWN,
+    LLM_TRACES: "play_llm",
 }
 
 
