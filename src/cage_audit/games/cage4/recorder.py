@@ -16,8 +16,9 @@ from cage_audit.games.cage4.engine.actions import Fate, Verb, verb_of
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, HOSTS, RED_AGENTS, SUBNETS
 from cage_audit.games.cage4.engine.mission import HARMS
 from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.engine.state import FLAGS, SAW_FILE, Access, Record, World, record
+from cage_audit.games.cage4.engine.state import FLAGS, SAW_FILE, Access, World
 from cage_audit.jit import inlined, kernel
+from cage_audit.jit.records import Record, record
 from cage_audit.traces.cells import DECIMALS
 
 _USUAL_KINDS = {name: kind for name, (kind, _) in VALUE_COLUMNS.items()}

@@ -17,8 +17,9 @@ from cage_audit.games.cage4.defenders.evidence import (
 from cage_audit.games.cage4.engine.actions import Verb, action_of, target_of, verb_of
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, HOSTS, NOBODY
 from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.engine.state import Access, Record, World, record
+from cage_audit.games.cage4.engine.state import Access, World
 from cage_audit.jit import compiled, inlined, kernel
+from cage_audit.jit.records import Record, record
 
 
 class Rule(IntEnum):

@@ -16,9 +16,10 @@ from cage_audit.games.cage4.engine.layout import (
     SUBNET_NAMES,
     SUBNETS,
 )
-from cage_audit.games.cage4.engine.state import Program, Record
+from cage_audit.games.cage4.engine.state import Program
 from cage_audit.games.cage4.memory import MOST
 from cage_audit.jit import kernel
+from cage_audit.jit.records import Record
 
 STATE_LABELS = (
     "phase",

@@ -7,8 +7,9 @@ from cage_audit.games.cage4.defenders.base import Decision, Defender, Sight
 from cage_audit.games.cage4.defenders.evidence import END_HOST, FIRST_HOST, is_owned
 from cage_audit.games.cage4.engine.actions import SLEEP, Verb, action_of
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, HOSTS
-from cage_audit.games.cage4.engine.state import SAW_PROCESS, SAW_ROOT_FILE, Record, World, record
+from cage_audit.games.cage4.engine.state import SAW_PROCESS, SAW_ROOT_FILE, World
 from cage_audit.jit import compiled, kernel
+from cage_audit.jit.records import Record, record
 
 # What a host needs, from the least urgent to the most. Then its verb, and what it needs next.
 PATROL, DECOY, CHECK, REMOVE, RESTORE = range(5)

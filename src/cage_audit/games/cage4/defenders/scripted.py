@@ -28,9 +28,10 @@ from cage_audit.games.cage4.engine.layout import (
     zones_of,
 )
 from cage_audit.games.cage4.engine.mission import PENALTY, Harm
-from cage_audit.games.cage4.engine.state import Access, Record, World, record
+from cage_audit.games.cage4.engine.state import Access, World
 from cage_audit.games.cage4.game import BUSY_FLAG, DEFENDERS
 from cage_audit.jit import compiled, inlined, kernel
+from cage_audit.jit.records import Record, record
 
 RESTORE_WINDOW, ANALYSE_WINDOW = 30, 10
 ALERTS_TO_RESTORE = 2

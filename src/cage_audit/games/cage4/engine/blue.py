@@ -29,9 +29,10 @@ from cage_audit.games.cage4.engine.layout import (
     subnet_of,
 )
 from cage_audit.games.cage4.engine.sessions import close_session
-from cage_audit.games.cage4.engine.state import PORT, SAW_NEW_DECOY, Program, Record, World
+from cage_audit.games.cage4.engine.state import PORT, SAW_NEW_DECOY, Program, World
 from cage_audit.jit import compiled
 from cage_audit.jit.pcg import below
+from cage_audit.jit.records import Record
 
 RESTORE_CHARGE = 1  # CybORG's
 DECOYS = np.array(

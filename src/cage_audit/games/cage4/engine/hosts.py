@@ -9,11 +9,11 @@ from cage_audit.games.cage4.engine.state import (
     SAW_CONNECTION,
     SAW_PROCESS,
     Program,
-    Record,
     World,
 )
 from cage_audit.jit import compiled, inlined, view
 from cage_audit.jit.pcg import below
+from cage_audit.jit.records import Record
 
 
 @view

@@ -1,8 +1,9 @@
 """What a red agent believes, which lags behind what is true."""
 
 from cage_audit.games.cage4.engine.adversaries import Foothold
-from cage_audit.games.cage4.engine.state import OVERFLOW, Record, Red
+from cage_audit.games.cage4.engine.state import OVERFLOW, Red
 from cage_audit.jit import compiled, view
+from cage_audit.jit.records import Record
 
 
 @view

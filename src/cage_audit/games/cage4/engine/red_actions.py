@@ -40,17 +40,10 @@ from cage_audit.games.cage4.engine.sessions import (
     sessions_of,
     update_access,
 )
-from cage_audit.games.cage4.engine.state import (
-    PORT,
-    SAW_ROOT_FILE,
-    Deed,
-    Program,
-    Record,
-    Red,
-    World,
-)
+from cage_audit.games.cage4.engine.state import PORT, SAW_ROOT_FILE, Deed, Program, Red, World
 from cage_audit.jit import compiled
 from cage_audit.jit.pcg import below, uniform
+from cage_audit.jit.records import Record
 
 RELIABILITY_LOSS = 20
 

@@ -4,9 +4,10 @@ from cage_audit.games.cage4.engine.adversaries import Foothold
 from cage_audit.games.cage4.engine.hosts import close_gap
 from cage_audit.games.cage4.engine.knowledge import learn_name, learn_session, targets_of
 from cage_audit.games.cage4.engine.layout import ATTACKER, NOBODY, RED_AGENTS, subnet_of
-from cage_audit.games.cage4.engine.state import MAX_SESSIONS, OVERFLOW, Access, Record, Red, World
+from cage_audit.games.cage4.engine.state import MAX_SESSIONS, OVERFLOW, Access, Red, World
 from cage_audit.jit import compiled, inlined, view
 from cage_audit.jit.pcg import below
+from cage_audit.jit.records import Record
 
 
 @view

@@ -21,8 +21,7 @@ from cage_audit.games.cage4.engine.layout import (
 from cage_audit.games.cage4.engine.mission import HARMS
 from cage_audit.games.cage4.engine.rules import RULES
 from cage_audit.jit.pcg import STREAM
-from cage_audit.jit.records import Record as Record
-from cage_audit.jit.records import record as record
+from cage_audit.jit.records import record
 
 # Numba records, for which Python has no static type.
 World: TypeAlias = Any

@@ -14,10 +14,11 @@ from cage_audit.games.cage4.engine.network import generate_network
 from cage_audit.games.cage4.engine.red_actions import run_red_action
 from cage_audit.games.cage4.engine.red_agent import decide
 from cage_audit.games.cage4.engine.sessions import acting_session, check_sessions, hand_over
-from cage_audit.games.cage4.engine.state import Record, World
+from cage_audit.games.cage4.engine.state import World
 from cage_audit.games.cage4.engine.trident import hear_result
 from cage_audit.jit import compiled, inlined, kernel
 from cage_audit.jit.pcg import Stream, skip_shuffle
+from cage_audit.jit.records import Record
 
 
 @kernel

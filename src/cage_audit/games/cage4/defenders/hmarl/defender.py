@@ -24,7 +24,6 @@ from cage_audit.games.cage4.engine.flat import (
     action_at,
 )
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS
-from cage_audit.games.cage4.engine.state import Record, record
 from cage_audit.games.cage4.game import BUSY_FLAG
 from cage_audit.jit import compiled, kernel
 from cage_audit.jit.layers import (
@@ -38,6 +37,7 @@ from cage_audit.jit.layers import (
     softmax,
     tanh,
 )
+from cage_audit.jit.records import Record, record
 from cage_audit.jit.samplers import sample, skip_sample
 from cage_audit.weights.checkpoint import Checkpoint
 

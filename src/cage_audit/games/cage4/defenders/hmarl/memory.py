@@ -26,12 +26,11 @@ from cage_audit.games.cage4.engine.state import (
     SAW_FILE,
     SAW_PROCESS,
     SAW_ROOT_FILE,
-    Record,
     World,
-    record,
 )
 from cage_audit.games.cage4.engine.step import is_done
 from cage_audit.jit import compiled
+from cage_audit.jit.records import Record, record
 
 
 class Mode(IntEnum):

@@ -17,7 +17,7 @@ from cage_audit.games.cage4.defenders.keep.actions import (
 from cage_audit.games.cage4.defenders.keep.features import FEATURES, unpack
 from cage_audit.games.cage4.defenders.keep.rows import DEEP, HIDDEN, INPUT, MAX_INPUTS, MAX_ROWS
 from cage_audit.games.cage4.engine.layout import NOBODY, PHASES, SUBNETS, ZONE_HOSTS
-from cage_audit.games.cage4.engine.state import FLAGS, Record, record
+from cage_audit.games.cage4.engine.state import FLAGS
 from cage_audit.jit import compiled
 from cage_audit.jit.layers import (
     TERMS,
@@ -35,6 +35,7 @@ from cage_audit.jit.layers import (
     softmax,
     tanh,
 )
+from cage_audit.jit.records import Record, record
 from cage_audit.weights.checkpoint import Tensors
 
 WIDE, NARROW, SUMMARY = 256, 128, 64  # the first convolution, the second, and a zone's summary

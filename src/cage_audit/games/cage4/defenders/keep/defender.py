@@ -30,11 +30,12 @@ from cage_audit.games.cage4.engine.layout import (
     ZONE_HOSTS,
     zones_of,
 )
-from cage_audit.games.cage4.engine.state import Record, World, record
+from cage_audit.games.cage4.engine.state import World
 from cage_audit.games.cage4.game import BUSY_FLAG
 from cage_audit.games.cage4.scenario import EPISODE_STEPS
 from cage_audit.jit import inlined, kernel
 from cage_audit.jit.layers import aligned_zeros, softmax
+from cage_audit.jit.records import Record, record
 from cage_audit.jit.samplers import sample
 from cage_audit.weights.checkpoint import Checkpoint
 

@@ -39,11 +39,10 @@ from cage_audit.games.cage4.engine.state import (
     SAW_ROOT_FILE,
     SAW_SHELL_FILE,
     Program,
-    Record,
     World,
-    record,
 )
 from cage_audit.jit import compiled, view
+from cage_audit.jit.records import Record, record
 
 MAX_NODES, MAX_EDGES = 2**14, 2**16
 TOO_LARGE = "KEEP's graph outgrew its tables in this episode."

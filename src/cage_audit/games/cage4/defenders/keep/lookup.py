@@ -4,8 +4,8 @@ from typing import Any
 
 from numba import uint64
 
-from cage_audit.games.cage4.engine.state import Record, record
 from cage_audit.jit import compiled, inlined
+from cage_audit.jit.records import Record, record
 
 ENTRY = record(("key", "u8"), ("value", "i8"))
 

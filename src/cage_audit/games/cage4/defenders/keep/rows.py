@@ -23,9 +23,10 @@ from cage_audit.games.cage4.engine.layout import (
     zones_of,
 )
 from cage_audit.games.cage4.engine.simulator import EPISODE_STEPS
-from cage_audit.games.cage4.engine.state import Record, World, record
+from cage_audit.games.cage4.engine.state import World
 from cage_audit.jit import compiled, inlined
 from cage_audit.jit.layers import MAX_TERMS
+from cage_audit.jit.records import Record, record
 
 INPUT, HIDDEN, DEEP = LEVELS = range(3)
 MAX_ZONES = 3

@@ -22,8 +22,9 @@ from cage_audit.games.cage4.engine.layout import (
     router_of,
     zones_of,
 )
-from cage_audit.games.cage4.engine.state import NO_PORT, SAW_ROOT_FILE, Record, World, record
+from cage_audit.games.cage4.engine.state import NO_PORT, SAW_ROOT_FILE, World
 from cage_audit.jit import compiled, kernel
+from cage_audit.jit.records import Record, record
 
 SETTINGS = Path(__file__).with_name("settings.json")
 FORMAT_VERSION = 1

@@ -16,7 +16,7 @@ from cage_audit.games.cage4.defenders.keep.features import FEATURES, unpack_all
 from cage_audit.games.cage4.defenders.keep.rows import DEEP, HIDDEN, INPUT
 from cage_audit.games.cage4.defenders.keep.training.sparse import RowSums, distinct_lines, sums_of
 from cage_audit.games.cage4.engine.layout import SUBNETS, ZONE_HOSTS, zones_of
-from cage_audit.games.cage4.engine.state import Record
+from cage_audit.jit.records import Record
 
 
 class Summaries(NamedTuple):
