@@ -4,8 +4,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from cage_audit.games.cage2.engine.state import Record, has
+from cage_audit.games.cage2.engine.state import has
 from cage_audit.games.cage2.spec import HOST_NAMES, HOSTS, Access
+from cage_audit.jit.records import Record
 
 STATE_LABELS = (
     "service_is_down",

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from cage_audit.games.cage2.engine.blue import FITS
 from cage_audit.games.cage2.engine.exploits import PASSWORD_GUESSES
 from cage_audit.games.cage2.engine.images import OPEN_PORTS, YIELDS, Port
-from cage_audit.games.cage2.engine.state import Record, has
+from cage_audit.games.cage2.engine.state import has
 from cage_audit.games.cage2.spec import (
     DEFENDER,
     ENTERPRISE,
@@ -36,7 +36,7 @@ from cage_audit.games.cage2.spec import (
     Verb,
 )
 from cage_audit.jit import compiled, inlined, kernel
-from cage_audit.jit.records import record
+from cage_audit.jit.records import Record, record
 
 
 class Event(IntEnum):
