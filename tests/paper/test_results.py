@@ -54,6 +54,11 @@ def test_each_file_is_the_one_that_its_origin_names():
     }
 
 
+def test_each_file_names_a_commit_that_was_not_modified():
+    commits = pd.read_csv(RESULTS / "origins.csv", dtype=str).commit
+    assert commits.str.fullmatch("[0-9a-f]{7,40}").all()
+
+
 def test_each_summary_of_a_weights_file_is_tied_to_it():
     arms = Standing(Study.load()).arms
     for trial in (trial for trial, arm in arms.items() if arm.weights):

@@ -57,7 +57,7 @@ def test_origins_name_rules_of_the_workflow(snakemake):
     rules = {
         line.split()[0] for line in snakemake("--list-rules").stdout.splitlines() if line.strip()
     }
-    named = set(pd.read_csv(ROOT / "results/origins.csv").rule) - {"unknown"}
+    named = set(pd.read_csv(ROOT / "results/origins.csv").rule)
     assert len(named) > 10 and named <= rules
 
 
