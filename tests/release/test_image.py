@@ -164,20 +164,32 @@ while [ "$1" != study.sif ]; do shift; done
 shift
 exec "$@"
 """
+# A function, because the workflow puts its own Python's programs first on the path.
+INSPECT = """inspect() {
+    while [ "$1" != --log-dir ]; do shift; done
+    mkdir -p "$2/run" && echo played > "$2/run/trace.parquet"
+}"""
 
 
 @pytest.mark.slow
-def test_apptainer_gets_each_job_and_the_engine_none(engine, released, tmp_path, monkeypatch):
+def test_apptainer_gets_each_job_but_the_language_model(engine, released, tmp_path, monkeypatch):
     (tmp_path / "apptainer").write_text(APPTAINER)
     (tmp_path / "apptainer").chmod(0o755)
+    (tmp_path / "inspect.sh").write_text(INSPECT)
+    monkeypatch.setenv("BASH_ENV", str(tmp_path / "inspect.sh"))
     (tmp_path / "study.sif").write_text("image")
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setenv("CAGE_AUDIT_SIF", "study.sif")
-    done = snakemake("output/smoke/weights/keep.sha256", "--sdm", "apptainer")
+    done = snakemake("output/smoke/weights/keep.sha256", "llm", "--sdm", "apptainer")
     assert done.returncode == 0, done.stdout
-    assert "cage-audit weights keep" in (tmp_path / "calls.txt").read_text()
-    (run,) = json.loads((tmp_path / "output/smoke/provenance.json").read_text())["runs"]
-    assert run["image"]["sha256"] == hashlib.sha256(b"image").hexdigest()
+    calls = (tmp_path / "calls.txt").read_text()
+    assert "cage-audit weights keep" in calls
+    assert "inspect eval" not in calls
+    runs = json.loads((tmp_path / "output/smoke/provenance.json").read_text())["runs"]
+    place = {name: run["image"] for run in runs for name in run["files"]}
+    assert place["weights/keep.sha256"]["sha256"] == hashlib.sha256(b"image").hexdigest()
+    assert place["llm/smollm2.parquet"] is None
+    assert not list((tmp_path / "output/smoke/.under-way").iterdir())
     assert not engine.containers
 
 

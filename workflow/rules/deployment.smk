@@ -10,6 +10,8 @@ from cage_audit.release.manifest import PROVENANCE
 from cage_audit.release.source import running_source
 
 IMAGE = OUT / "image.json"
+PACKAGING = {"image", "archive"}  # they need the whole source, and make no file of the study
+ALWAYS_NATIVE = {*PACKAGING, "play_llm"}  # the image has no language model
 
 
 def apptainer_image():
@@ -55,9 +57,8 @@ def send_jobs_to_image():
 
 
 def send_jobs_to_apptainer():
-    """The archive is packed outside, where the whole source is. The image has no language model."""
     for each in workflow.rules if apptainer_image() else ():
-        if each.shellcmd and each.name not in ("image", "archive", "play_llm"):
+        if each.shellcmd and each.name not in ALWAYS_NATIVE:
             each.container_img = apptainer_image()
 
 
@@ -78,9 +79,11 @@ def begin_run():
             image = None
         else:
             send_jobs_to_image()
-    made = [
-        file for job in jobs if job.rule.name not in ("image", "archive") for file in job.output
-    ]
-    if made and not workflow.touch:
-        names = [os.path.relpath(file, OUT) for file in made]
-        provenance.begin_run(OUT, names, study.model_dump(), image)
+    if workflow.touch:
+        return
+    rules = {job.rule.name for job in jobs} - PACKAGING
+    native = rules if image is None else rules & ALWAYS_NATIVE
+    for chosen, place in (native, None), (rules - native, image):
+        if made := [file for job in jobs if job.rule.name in chosen for file in job.output]:
+            names = [os.path.relpath(file, OUT) for file in made]
+            provenance.begin_run(OUT, names, study.model_dump(), place)

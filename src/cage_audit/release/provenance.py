@@ -18,7 +18,7 @@ from cage_audit.release.manifest import PROVENANCE, checksum
 from cage_audit.release.source import running_source
 
 FORMAT_VERSION = 1
-_UNDER_WAY = ".under-way"  # a plan for each workflow that is running, or was killed
+_UNDER_WAY = ".under-way"  # the plans of each workflow that is running, or was killed
 _THIS_RUN = uuid.uuid4().hex
 
 Run = dict[str, Any]
@@ -27,7 +27,10 @@ Run = dict[str, Any]
 def begin_run(
     output: Path, files: Iterable[str], config: dict[str, Any], image: dict[str, Any] | None
 ) -> None:
-    """Note what a run sets out to make. A file is credited to it only once it has been made."""
+    """Note what a run sets out to make. A file is credited to it only once it has been made.
+
+    A workflow may call this twice: for its native jobs, and for those in an image.
+    """
     settle(output)
     before = {name: _date_of(output / name) for name in files}
     for path, plan in _plans(output).items():
@@ -46,7 +49,8 @@ def begin_run(
         "config": json.loads(json.dumps(config, default=str)),
         **_place(image),
     }
-    write_atomically(_own_plan(output), json.dumps({"run": run, "before": before}))
+    own = output / _UNDER_WAY / f"{_THIS_RUN}-{'native' if image is None else 'image'}.json"
+    write_atomically(own, json.dumps({"run": run, "before": before}))
 
 
 def record_image(output: Path, image: dict[str, Any] | None) -> None:
@@ -90,11 +94,8 @@ def settle(output: Path) -> None:
 
 def end_run(output: Path) -> None:
     settle(output)
-    _own_plan(output).unlink(missing_ok=True)
-
-
-def _own_plan(output: Path) -> Path:
-    return output / _UNDER_WAY / f"{_THIS_RUN}.json"
+    for own in (output / _UNDER_WAY).glob(f"{_THIS_RUN}-*.json"):
+        own.unlink()
 
 
 def _plans(output: Path) -> dict[Path, dict[str, Any]]:
