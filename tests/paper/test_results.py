@@ -66,7 +66,6 @@ def test_each_summary_of_a_weights_file_is_tied_to_it():
 
 
 def test_every_table_is_filled():
-    """But for the pairs', which come in a few at a time, and say how many are missing."""
-    tables = [table for table in RESULTS.rglob("*.md") if table.parent.name != "pairs"]
+    tables = list(RESULTS.rglob("*.md"))
     assert tables
     assert [table.name for table in tables if "not run" in table.read_text()] == []

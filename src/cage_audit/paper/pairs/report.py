@@ -51,12 +51,14 @@ def _mean(leads: Any) -> Number:
 
 def _verdict(leads: pd.DataFrame) -> Table:
     finished, (first, *later) = len(leads.dropna()), leads.columns
+    waiting = ", and the test waits for all" if finished < len(leads) else ""
     table = Table(
         "The claim, by a test that was fixed beforehand",
-        f"{finished} of {len(leads)} pairs are finished, and the test waits for all. {_LEAD} p is "
-        f"from a two-sided sign-flip test. The first {claim.PAPER_PAIRS} pairs had been seen when "
-        "it was fixed, so it is also shown without them. Not shown does not mean absent: the "
-        "interval says how large a lead is still possible.",
+        f"{finished} of {len(leads)} pairs are finished{waiting}. {_LEAD} The verdict goes by p, "
+        f"from a two-sided sign-flip test at {claim.LEVEL:.0%}. The first {claim.PAPER_PAIRS} "
+        "pairs had been seen when it was fixed, so it is also shown without them. Not shown does "
+        "not mean absent: the 95% t interval says how large a lead is still possible. In a close "
+        "case, that interval and p can disagree.",
         ("Part of the claim", "Pairs", "F's lead", "p", "Verdict"),
     )
     statements = f"F trails at update {first}", f"F leads over {', '.join(map(str, later))}"
