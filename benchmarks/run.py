@@ -109,7 +109,7 @@ def episodes(peer: Peer, folder: Path, name: str, start_in: Path, code: Path, tu
 
 def original_tensors(folder: Path) -> dict[str, Any]:
     """Under our names, in the original's order."""
-    from cage_audit.games.cage4.defenders.keep.release import tensors_of
+    from cage_audit.defenders.cage4.keep.release import tensors_of
 
     files = (tensors_of(path.name, path.read_bytes()) for path in sorted(folder.glob("gnn*.pt")))
     return {name: tensor for tensors in files for name, tensor in tensors.items()}
@@ -138,8 +138,8 @@ def profile_of(update: Callable[[], Any]) -> str:
 
 def update(peer: Peer, folder: Path, keep: Path, arm: str, start: str | Path) -> None:
     """One of `arm`, from "new" or "released" weights, or from a saved state."""
-    from cage_audit.games.cage4.defenders.keep.arms import TRAINING_ARMS
-    from cage_audit.games.cage4.defenders.keep.training.recipe import KeepLearner
+    from cage_audit.defenders.cage4.keep.arms import TRAINING_ARMS
+    from cage_audit.defenders.cage4.keep.training.recipe import KeepLearner
     from cage_audit.train.run import prepare_process
     from cage_audit.train.settings import TrainSettings
     from cage_audit.weights.checkpoint import read_checkpoint

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from sb3_contrib import MaskablePPO
 
 import cage_audit
-from cage_audit.games.cage4.defenders.learner import GeneralLearner
+from cage_audit.defenders.cage4.learner import GeneralLearner
 from cage_audit.train.general import PPO, Recipe
 from cage_audit.train.networks import Mlp
 from cage_audit.train.run import prepare_process

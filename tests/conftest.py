@@ -101,7 +101,7 @@ def cli(monkeypatch, capsys):
 @pytest.fixture
 def cyborg(monkeypatch):
     """Call it, and `import CybORG` is ours until the test ends. A fork is sought in `folders`."""
-    from cage_audit.core.compat import importer, limits
+    from cage_audit.compat import importer, limits
 
     monkeypatch.setattr(sys, "meta_path", sys.meta_path.copy())
     monkeypatch.setattr(sys, "dont_write_bytecode", True)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cage_audit.games.cage4.defenders.keep.features import FEATURES, node_code, unpack_all
+from cage_audit.defenders.cage4.keep.features import FEATURES, node_code, unpack_all
 from cage_audit.games.cage4.engine.layout import (
     FIRST_ZONE,
     SLOTS,

@@ -2,7 +2,7 @@
 
 import os
 
-from cage_audit.core.compat import importer, launch
+from cage_audit.compat import importer, launch
 
 importer.install()
 os.environ.update(launch.variables_for())

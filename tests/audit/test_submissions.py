@@ -10,6 +10,7 @@ import pytest
 from conftest import DATA, OTHER_PYTHON, ROOT
 
 import cage_audit
+from cage_audit.audit.cage4.referee import RESET_EARLY, RESET_MIDWAY
 from cage_audit.audit.process import (
     MEMORY,
     READS,
@@ -22,7 +23,6 @@ from cage_audit.audit.source import opened
 from cage_audit.core.arm import Arm
 from cage_audit.games.cage4.columns import Origin
 from cage_audit.games.cage4.engine.actions import SLEEP, Fate
-from cage_audit.games.cage4.referee.referee import RESET_EARLY, RESET_MIDWAY
 
 EXAMPLE = ROOT / "examples/restore_on_alert.py"
 PYTHONS = [pytest.param(sys.executable, marks=pytest.mark.slow), OTHER_PYTHON]  # ours loads Numba

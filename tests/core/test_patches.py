@@ -7,10 +7,10 @@ import torch
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.patches import Behaviour, all_patches, behaviour_with
-from cage_audit.games.cage4.defenders.hmarl.defender import Hmarl
-from cage_audit.games.cage4.defenders.hmarl.training import HmarlLearner
-from cage_audit.games.cage4.defenders.keep.arms import TRAINING_ARMS
-from cage_audit.games.cage4.defenders.keep.training.recipe import KeepLearner
+from cage_audit.defenders.cage4.hmarl.defender import Hmarl
+from cage_audit.defenders.cage4.hmarl.training import HmarlLearner
+from cage_audit.defenders.cage4.keep.arms import TRAINING_ARMS
+from cage_audit.defenders.cage4.keep.training.recipe import KeepLearner
 from cage_audit.games.cage4.engine.actions import TARGETS, Verb
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.playing import play_episodes, samplers_for

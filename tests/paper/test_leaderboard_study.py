@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pandas as pd
 
-from cage_audit.games.cage4.defenders.warden import search
+from cage_audit.defenders.cage4.warden import search
 from cage_audit.paper.leaderboard import plan, report
 from cage_audit.report.table import NOT_RUN
 from cage_audit.train import general

@@ -9,8 +9,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import cage_audit
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
-from cage_audit.games.cage4.defenders.learned import ZonePlayer
-from cage_audit.games.cage4.defenders.learner import Coached, ZoneNetwork
+from cage_audit.defenders.cage4.learned import ZonePlayer
+from cage_audit.defenders.cage4.learner import Coached, ZoneNetwork
 from cage_audit.play.evaluate import evaluate
 from cage_audit.train import run
 from cage_audit.train.forward import Player, sampled

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 import torch
 
-from cage_audit.games.cage4.defenders.hmarl.training import HmarlLearner
-from cage_audit.games.cage4.defenders.keep.training.recipe import (
+from cage_audit.defenders.cage4.hmarl.training import HmarlLearner
+from cage_audit.defenders.cage4.keep.training.recipe import (
     Played,
     Transitions,
     rewards_of,

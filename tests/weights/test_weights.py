@@ -13,8 +13,8 @@ import pytest
 import safetensors.numpy
 
 from cage_audit.core.errors import InputError
-from cage_audit.games.cage4.defenders.hmarl.defender import Hmarl
-from cage_audit.games.cage4.defenders.keep.defender import Keep
+from cage_audit.defenders.cage4.hmarl.defender import Hmarl
+from cage_audit.defenders.cage4.keep.defender import Keep
 from cage_audit.weights.checkpoint import Checkpoint, WeightsError, read_checkpoint
 from cage_audit.weights.finding import WeightsUnavailableError, load_weights
 from cage_audit.weights.pickles import read_pickle

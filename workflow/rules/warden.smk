@@ -18,5 +18,5 @@ rule warden:
     shell:
         "(cage-audit train --game cage2 --defender warden --seed 0 --updates 400"
         " --out {params.run:q}/run && cp {params.run:q}/run/actors.safetensors {output.weights:q}"
-        " && python -m cage_audit.games.cage4.defenders.warden.search {output.settings:q})"
+        " && python -m cage_audit.defenders.cage4.warden.search {output.settings:q})"
         " > {log:q} 2>&1"

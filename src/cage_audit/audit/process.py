@@ -18,8 +18,8 @@ from typing import Any, NamedTuple, NoReturn, Protocol
 from cage_audit.audit.runner import turns
 from cage_audit.audit.runner.answers import BadAnswerError
 from cage_audit.audit.source import Source
+from cage_audit.compat.original.drivers import Ask, environment_for
 from cage_audit.core.arm import Arm
-from cage_audit.core.drivers import Ask, environment_for
 from cage_audit.core.errors import InputError, printable
 from cage_audit.core.fields import adversary_file
 from cage_audit.core.game import Batch, Episode

@@ -104,9 +104,15 @@ def source_of(arm: Arm, max_mb: int = MAX_MB) -> Iterator[Source]:
 
 def code_roots(game: str) -> list[str]:
     """The modules of ours that decide a program's episodes, with all that they reach."""
-    parts = ("game", "playing", "policy", "referee.host", "referee.referee")
+    parts = (
+        "games.{}.game",
+        "games.{}.playing",
+        "audit.{}.policy",
+        "audit.{}.host",
+        "audit.{}.referee",
+    )
     shared = (__name__, "cage_audit.audit.runner.server", "cage_audit.play.evaluate")
-    return [*shared, *(f"cage_audit.games.{game}.{name}" for name in parts)]
+    return [*shared, *(f"cage_audit.{name.format(game)}" for name in parts)]
 
 
 def our_code(game: str) -> dict[str, Any]:

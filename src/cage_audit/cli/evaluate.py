@@ -87,7 +87,7 @@ def evaluate(
     if cyborg and arm.game != "cage4":
         raise InputError("The cyborg backend is for CAGE 4. Use `cage-audit verify --against`.")
     from cage_audit.api import play
-    from cage_audit.games.cage4.original.checkout import Checkout
+    from cage_audit.compat.original.cage4.checkout import Checkout
 
     checkout = Checkout(cyborg, cyborg_python) if cyborg else None
     with progress_bar(f"{defender} against {adversary}", episodes) as show:

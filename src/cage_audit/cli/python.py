@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from cage_audit.core.compat.launch import GAMES, variables_for
+from cage_audit.compat.launch import GAMES, variables_for
 from cage_audit.core.errors import InputError
 
 # Whatever follows the first word that is not ours belongs to Python, `--help` included.

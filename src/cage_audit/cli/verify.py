@@ -111,8 +111,8 @@ def _game_of(path: Path) -> str:
 
 
 def _replay_cage4(path: Path, weights: Path | None) -> tuple[int, object]:
-    from cage_audit.games.cage4.original.recordings import read_recording
-    from cage_audit.games.cage4.original.replay import first_difference
+    from cage_audit.compat.original.cage4.recordings import read_recording
+    from cage_audit.compat.original.cage4.replay import first_difference
 
     recording = read_recording(path)
     steps = sum(len(episode.choice) for episode in recording.episodes)
@@ -120,7 +120,7 @@ def _replay_cage4(path: Path, weights: Path | None) -> tuple[int, object]:
 
 
 def _replay_cage2(path: Path) -> tuple[int, object]:
-    from cage_audit.games.cage2.original.recordings import first_difference, read_recording
+    from cage_audit.compat.original.cage2.recordings import first_difference, read_recording
 
     recording = read_recording(path)
     differences = (first_difference(each, recording.revision) for each in recording.episodes)
@@ -140,8 +140,8 @@ def _built_in_arm(settings: dict[str, Any]) -> Any:
 def _play_cage4(
     settings: dict[str, Any], folder: Path, python: str | None
 ) -> tuple[int, Differences]:
-    from cage_audit.games.cage4.original.checkout import Checkout
-    from cage_audit.games.cage4.original.compare import first_difference
+    from cage_audit.compat.original.cage4.checkout import Checkout
+    from cage_audit.compat.original.cage4.compare import first_difference
     from cage_audit.play.built_in import build_defender, weights_of
 
     arm = _built_in_arm({"episodes": 1} | settings)
@@ -154,7 +154,7 @@ def _play_cage4(
 def _play_cage2(
     settings: dict[str, Any], folder: Path, python: str | None
 ) -> tuple[int, Differences]:
-    from cage_audit.games.cage2.original.checkout import Checkout, differences
+    from cage_audit.compat.original.cage2.checkout import Checkout, differences
 
     arm = _built_in_arm({"game": "cage2", "episodes": 9} | settings)
     checkout = Checkout(folder, python)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import project_file
-from cage_audit.core.typed import read_settings
+from cage_audit.core.settings_files import read_settings
 
 Stage = Literal["evaluate", "train"]
 

@@ -19,7 +19,7 @@ from pydantic import (
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import project_file
 from cage_audit.core.registry import game_named
-from cage_audit.core.typed import at, checked_alone, plain_key, read_settings, unknown
+from cage_audit.core.settings_files import at, checked_alone, plain_key, read_settings, unknown
 from cage_audit.core.versions import check_version
 
 FORMAT_VERSION = 1

@@ -12,13 +12,20 @@ from cage_audit.core.game import BuiltIn, Game
 
 GAMES = ("cage4", "cage2")
 ENTRY_POINTS = "cage_audit.defenders"
+_HOMES = {
+    "policy": "audit.{}.policy",
+    "referee.host": "audit.{}.host",
+    "referee.referee": "audit.{}.referee",
+    "scorecard": "report.scorecard.{}",
+    "original.checkout": "compat.original.{}.checkout",
+}
 
 
 def part(game: str, name: str) -> Any:
     """A module of a game's package, such as `playing`. `core/game.py` says what each holds."""
     if game not in GAMES:
         raise InputError(f"The game {game!r} is unknown. Choose from: {', '.join(GAMES)}.")
-    return import_module(f"cage_audit.games.{game}.{name}")
+    return import_module("cage_audit." + _HOMES.get(name, f"games.{{}}.{name}").format(game))
 
 
 def game_named(game: str) -> Game:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cage_audit.core.errors import InputError
-from cage_audit.core.typed import unknown
+from cage_audit.core.settings_files import unknown
 from cage_audit.llm import comparisons
 from cage_audit.llm.bill import AGENT, GRADER, TOOL
 from cage_audit.llm.comparisons import Difference

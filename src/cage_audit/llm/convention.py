@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from cage_audit.core.errors import InputError
 from cage_audit.core.prices import Amount
-from cage_audit.core.typed import at, checked_alone, plain_key, read_settings, unknown
+from cage_audit.core.settings_files import at, checked_alone, plain_key, read_settings, unknown
 from cage_audit.llm.versions import Version
 
 BUILT_IN = {path.stem: path for path in (Path(__file__).parent / "conventions").glob("*.yaml")}

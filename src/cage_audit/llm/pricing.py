@@ -10,7 +10,7 @@ import genai_prices
 from pydantic import BaseModel, ConfigDict
 
 from cage_audit.core.prices import Amount
-from cage_audit.core.typed import at, checked_alone, plain_key, read_settings
+from cage_audit.core.settings_files import at, checked_alone, plain_key, read_settings
 from cage_audit.llm.tokens import Tokens
 from cage_audit.llm.versions import Version
 

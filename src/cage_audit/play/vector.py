@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from cage_audit.core.errors import InputError, is_whole
 from cage_audit.core.registry import game_named, part
-from cage_audit.core.typed import unknown
+from cage_audit.core.settings_files import unknown
 
 Infos = dict[str, Any]
 Seeds = Sequence[int | None]

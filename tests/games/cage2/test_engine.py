@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cage_audit import cage2_batch_env
-from cage_audit.games.cage2.original.recordings import first_difference, read_recording
+from cage_audit.compat.original.cage2.recordings import first_difference, read_recording
 from cage_audit.games.cage2.playing import RECORDED
 from cage_audit.games.cage2.scenario import FAULTS, FIXED_IN
 from cage_audit.games.cage2.spec import (

@@ -7,8 +7,8 @@ from conftest import ROOT
 
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
+from cage_audit.defenders.cage4.keep.defender import Keep
 from cage_audit.games.cage4 import playing, scenario
-from cage_audit.games.cage4.defenders.keep.defender import Keep
 from cage_audit.games.cage4.engine.actions import SLEEP, Verb, action_of
 from cage_audit.games.cage4.engine.layout import FIRST_SERVER, SLOTS
 from cage_audit.games.cage4.engine.simulator import Simulator

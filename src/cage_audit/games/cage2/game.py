@@ -27,7 +27,7 @@ NAMES = {
 }
 
 RAW_ALERTS = "raw alerts"  # the connections and process ids from which the 52 bits are made
-_IN = "cage_audit.games.cage2.defenders."
+_IN = "cage_audit.defenders.cage2."
 
 
 def _baseline(title: str, code: str, *reads: str) -> BuiltIn:
@@ -50,7 +50,7 @@ DEFENDERS = {
         has_weights=True,
         has_evaluator=True,
         learner=_IN + "warden.training:WardenLearner",
-        shipped=Path(__file__).parent / "defenders/warden/weights.safetensors",
+        shipped=Path(__file__).parents[2] / "defenders/cage2/warden/weights.safetensors",
         budgets=("smoke", "small"),
     ),
     "ppo": BuiltIn(

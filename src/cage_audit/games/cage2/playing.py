@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cage_audit.compat.original.cage2.recordings import first_difference, read_recording
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.game import Batch, Played
 from cage_audit.core.prices import Prices
-from cage_audit.games.cage2.defenders.base import Defender
+from cage_audit.defenders.cage2.base import Defender
 from cage_audit.games.cage2.engine.simulator import Simulator
 from cage_audit.games.cage2.engine.step import reset_worlds, step_worlds
 from cage_audit.games.cage2.game import Cell, cells_of
 from cage_audit.games.cage2.match import Match
-from cage_audit.games.cage2.original.recordings import first_difference, read_recording
 from cage_audit.games.cage2.recorder import batch_of
 from cage_audit.games.cage2.scenario import RULES, Scenario, as_scenario
 from cage_audit.games.cage2.spec import REVISIONS

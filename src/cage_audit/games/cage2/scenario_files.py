@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cage_audit.core.errors import InputError
-from cage_audit.core.typed import at, check_one_way, plain_key, read_settings, unknown
+from cage_audit.core.settings_files import at, check_one_way, plain_key, read_settings, unknown
 from cage_audit.core.versions import check_version
 from cage_audit.games.cage2.scenario import Scenario
 from cage_audit.games.cage2.spec import HOST_NAMES

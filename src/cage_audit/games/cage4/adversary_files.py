@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from yaml import MappingNode, Node, ScalarNode
 
 from cage_audit.core.errors import InputError
-from cage_audit.core.typed import read_text, read_yaml
+from cage_audit.core.settings_files import read_text, read_yaml
 from cage_audit.core.versions import check_version
 from cage_audit.games.cage4.engine.adversaries import ADVERSARIES, MOVES_AT, Adversary
 from cage_audit.games.cage4.scenario import ANSWERS

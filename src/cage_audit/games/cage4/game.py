@@ -22,7 +22,7 @@ PRICED_VERBS = {verb.name.lower(): verb for verb in Verb if Verb.MONITOR < verb 
 NAMES = {"verbs": VERB_NAMES, "host_names": HOST_NAMES, "subnet_names": SUBNET_NAMES}
 
 BUSY_FLAG, TRUE_STATE = "busy flag", "true state"
-_IN = "cage_audit.games.cage4.defenders."
+_IN = "cage_audit.defenders.cage4."
 
 
 def _learned(title: str, code: str, learner: str, **training: Any) -> BuiltIn:

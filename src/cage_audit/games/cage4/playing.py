@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cage_audit.compat.original.cage4.checkout import Checkout
+from cage_audit.compat.original.cage4.mirror import Mirror
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.game import Batch, Played
 from cage_audit.core.prices import Prices
-from cage_audit.games.cage4.defenders.base import Defender
+from cage_audit.defenders.cage4.base import Defender
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.engine.step import reset_worlds, step_worlds
 from cage_audit.games.cage4.game import load_adversary
 from cage_audit.games.cage4.match import Match
-from cage_audit.games.cage4.original.checkout import Checkout
-from cage_audit.games.cage4.original.mirror import Mirror
 from cage_audit.games.cage4.scenario import EPISODE_STEPS, Scenario
 from cage_audit.jit.samplers import Method, discard_words, seeded_samplers
 from cage_audit.play.built_in import build_defender, weights_of
@@ -121,8 +121,8 @@ def repeats_original() -> bool:
 
 @lru_cache(maxsize=1)
 def _replays_recordings(*_machine_code: object) -> bool:
-    from cage_audit.games.cage4.original.recordings import read_recording
-    from cage_audit.games.cage4.original.replay import first_difference  # it imports this module
+    from cage_audit.compat.original.cage4.recordings import read_recording
+    from cage_audit.compat.original.cage4.replay import first_difference  # it imports this module
 
     recordings = [read_recording(path) for path in sorted(RECORDED.glob("*.json.gz"))]
     return bool(recordings) and not any(map(first_difference, recordings))

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.core.game import Batch, Episode
+from cage_audit.defenders.cage4.base import Decision
 from cage_audit.games.cage4.columns import (
     HARMED_COLUMNS,
     POINT_COLUMNS,
@@ -11,7 +12,6 @@ from cage_audit.games.cage4.columns import (
     Origin,
     Steps,
 )
-from cage_audit.games.cage4.defenders.base import Decision
 from cage_audit.games.cage4.engine.actions import Fate, Verb, verb_of
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, HOSTS, RED_AGENTS, SUBNETS
 from cage_audit.games.cage4.engine.mission import HARMS

@@ -15,7 +15,14 @@ import numpy as np
 from yaml import MappingNode
 
 from cage_audit.core.errors import InputError
-from cage_audit.core.typed import at, check_one_way, plain_key, read_settings, read_yaml, unknown
+from cage_audit.core.settings_files import (
+    at,
+    check_one_way,
+    plain_key,
+    read_settings,
+    read_yaml,
+    unknown,
+)
 from cage_audit.core.versions import check_version
 from cage_audit.games.cage4.engine.actions import DURATION, FIRST_RED_VERB, Verb
 from cage_audit.games.cage4.engine.adversaries import MOVES

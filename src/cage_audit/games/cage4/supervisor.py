@@ -5,8 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.games.cage4.columns import TALLIES
-from cage_audit.games.cage4.defenders.evidence import (
+from cage_audit.defenders.cage4.evidence import (
     END_HOST,
     FIRST_HOST,
     arrival,
@@ -14,6 +13,7 @@ from cage_audit.games.cage4.defenders.evidence import (
     is_owned,
     raises_alert,
 )
+from cage_audit.games.cage4.columns import TALLIES
 from cage_audit.games.cage4.engine.actions import Verb, action_of, target_of, verb_of
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, HOSTS, NOBODY
 from cage_audit.games.cage4.engine.simulator import Simulator

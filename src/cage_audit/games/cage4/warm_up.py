@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from cage_audit.core.arm import Arm
-from cage_audit.games.cage4.defenders.hmarl.defender import Hmarl
-from cage_audit.games.cage4.defenders.keep.defender import Keep
+from cage_audit.defenders.cage4.hmarl.defender import Hmarl
+from cage_audit.defenders.cage4.keep.defender import Keep
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.jit.samplers import Method, discard_words, seeded_samplers
 from cage_audit.play.evaluate import evaluate

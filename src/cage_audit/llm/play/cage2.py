@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.core.game import Batch
-from cage_audit.games.cage2.defenders.base import Defender
+from cage_audit.defenders.cage2.base import Defender
 from cage_audit.games.cage2.env import Cage2Env
 from cage_audit.games.cage2.game import cells_of
 from cage_audit.games.cage2.playing import play_with

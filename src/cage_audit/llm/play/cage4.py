@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cage_audit.core.arm import Arm
 from cage_audit.core.game import Batch
-from cage_audit.games.cage4.defenders.base import Decision, Defender, Sight
+from cage_audit.defenders.cage4.base import Decision, Defender, Sight
 from cage_audit.games.cage4.engine.actions import DURATION, VERB_NAMES, Verb
 from cage_audit.games.cage4.engine.layout import AGENT_NAMES, SUBNET_NAMES
 from cage_audit.games.cage4.game import load_adversary

@@ -10,7 +10,7 @@ import numpy as np
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.game import Batch, Played
-from cage_audit.core.typed import at
+from cage_audit.core.settings_files import at
 from cage_audit.llm.attempts import Attempt
 from cage_audit.llm.bill import AGENT, TOOL
 from cage_audit.llm.measures import Measures

@@ -13,7 +13,7 @@ from inspect_ai.util import collect
 import cage_audit.llm.play.hook  # noqa: F401
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
-from cage_audit.core.typed import at
+from cage_audit.core.settings_files import at
 from cage_audit.llm.play.defender import ModelDefender
 from cage_audit.llm.play.episode import episode_type, reward_of, start
 from cage_audit.llm.play.record import KEY, STAND_IN, VERSION, Record, Setup

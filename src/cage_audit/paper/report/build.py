@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from cage_audit.core.files import write_atomically
-from cage_audit.core.typed import unknown
+from cage_audit.core.settings_files import unknown
 from cage_audit.paper.analysis.evidence import Evidence
 from cage_audit.paper.analysis.identities import identities
 from cage_audit.paper.analysis.timeline import read_timeline

@@ -11,7 +11,7 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import MAX_EPISODES, AdversaryName, Episodes, NameOrFile
 from cage_audit.core.files import project_file
-from cage_audit.core.typed import at, checked_alone, plain_key, read_settings
+from cage_audit.core.settings_files import at, checked_alone, plain_key, read_settings
 from cage_audit.core.versions import check_version
 from cage_audit.paper.analysis.roles import LEARNED_DEFENDERS, ROLES
 from cage_audit.paper.study.rows import Run, StudyArm, located, read_arms, read_runs

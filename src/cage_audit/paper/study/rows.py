@@ -14,8 +14,8 @@ from cage_audit.core.fields import adversary_file
 from cage_audit.core.files import project_file
 from cage_audit.core.patches import Behaviour
 from cage_audit.core.registry import game_named
-from cage_audit.core.typed import at, check_one_way, read_sheet, unknown
-from cage_audit.games.cage4.defenders.keep.arms import TRAINING_ARMS
+from cage_audit.core.settings_files import at, check_one_way, read_sheet, unknown
+from cage_audit.defenders.cage4.keep.arms import TRAINING_ARMS
 from cage_audit.paper.study.run_key import run_key
 from cage_audit.train.settings import TrainSettings, patches_of
 

@@ -7,8 +7,8 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import project_file
 from cage_audit.core.prices import load_prices
+from cage_audit.core.settings_files import at
 from cage_audit.core.trials import Changes, trials
-from cage_audit.core.typed import at
 from cage_audit.paper.study.config import Study
 from cage_audit.paper.study.rows import located, read_arms
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from cage_audit.core.game import Batch
+from cage_audit.defenders.cage4.base import NO_CHOICE
 from cage_audit.games.cage4.columns import Origin, Steps
-from cage_audit.games.cage4.defenders.base import NO_CHOICE
 from cage_audit.games.cage4.engine.actions import SLEEP, TARGETS, Fate, Verb
 from cage_audit.games.cage4.engine.flat import SLEEP_INDEX
 from cage_audit.games.cage4.engine.mission import Harm

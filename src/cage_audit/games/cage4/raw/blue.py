@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from cage_audit.games.cage4.cyborg import actions
-from cage_audit.games.cage4.cyborg.enums import TernaryEnum
+from cage_audit.compat.cage4 import actions
+from cage_audit.compat.cage4.enums import TernaryEnum
 from cage_audit.games.cage4.engine.actions import TARGETS, VERB_NAMES, Verb, aims_at_host
 from cage_audit.games.cage4.engine.layout import (
     AGENT_NAMES,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cage_audit.games.cage4.cyborg.enums import (
+from cage_audit.compat.cage4.enums import (
     ProcessName,
     ProcessType,
     ProcessVersion,

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from cage_audit.games.cage4.cyborg.enums import (
+from cage_audit.compat.cage4.enums import (
     Architecture,
     FileType,
     OperatingSystemDistribution,
@@ -15,7 +15,7 @@ from cage_audit.games.cage4.cyborg.enums import (
     ProcessName,
     TernaryEnum,
 )
-from cage_audit.games.cage4.cyborg.observation import User
+from cage_audit.compat.cage4.observation import User
 from cage_audit.games.cage4.engine.layout import HOST_NAMES, SLOTS
 from cage_audit.games.cage4.engine.state import World
 from cage_audit.games.cage4.raw.addresses import addresses_of

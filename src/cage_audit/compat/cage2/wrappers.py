@@ -1,0 +1,118 @@
+"""The wrappers that number actions and give Gym's API, and the challenge's stack of them."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from inspect import signature
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from cage_audit.compat.cage2.base import BaseWrapper, Relaying
+from cage_audit.compat.cage2.tables import BlueTableWrapper
+from cage_audit.compat.limits import stop
+
+# Programs of its day hand these to libraries that check for gym's classes.
+_gym: Any = import_module("gym" if find_spec("gym") else "gymnasium")
+
+
+class EnumActionWrapper(BaseWrapper):
+    def __init__(self, env: Any = None, agent: Any = None) -> None:
+        super().__init__(env, agent)
+        self.possible_actions: Any = None
+        self.action_signature: dict[type, Any] = {}
+        self._listed_from: Any = None
+
+    def step(self, agent: Any = None, action: Any = None) -> Any:
+        return super().step(agent, None if action is None else self.possible_actions[action])
+
+    def action_space_change(self, action_space: Any) -> int:
+        for kind in action_space["action"].keys() - self.action_signature.keys():
+            self.action_signature[kind] = signature(kind).parameters
+        names = {kind: self.action_signature[kind] for kind in action_space["action"]}
+        values = {name: list(action_space[name]) for name in set().union(*names.values())}
+        if (list(names), values) != self._listed_from:
+            self._listed_from = list(names), values
+            self.possible_actions = [
+                kind(**dict(zip(own, chosen, strict=True)))
+                for kind, own in names.items()
+                for chosen in product(*map(values.__getitem__, own))
+            ]
+        return len(self.possible_actions)
+
+
+class OpenAIGymWrapper(_gym.Env, Relaying):
+    def __init__(self, agent_name: str, env: Any = None, agent: Any = None) -> None:
+        BaseWrapper.__init__(self, env, agent_name)
+        self.agent_name, self.action = agent_name, None
+        count = self.get_action_space(agent_name)
+        spaces = _gym.spaces
+        self.action_space = (spaces.MultiDiscrete if isinstance(count, list) else spaces.Discrete)(
+            count
+        )
+        size = len(self.observation_change(self.env.reset(agent_name).observation))
+        self.observation_space = spaces.Box(-1.0, 1.0, (size,), np.float32)
+        self.reward_range = -np.inf, np.inf
+        self.metadata: dict[str, Any] = {}
+
+    def _changed(self, result: Any) -> Any:
+        result.observation = self.observation_change(result.observation)
+        result.action_space = self.action_space_change(result.action_space)
+        return np.array(result.observation)
+
+    def step(self, action: Any = None) -> Any:  # type: ignore[override]
+        self.action = action
+        result = self.env.step(self.agent_name, action)
+        return self._changed(result), result.reward, result.done, vars(result)
+
+    def reset(self, agent: Any = None) -> Any:
+        return self._changed(self.env.reset(self.agent_name))
+
+    def render(self) -> None:
+        stop("OpenAIGymWrapper.render")
+
+    def get_observation(self, agent: str) -> Any:
+        return self.env.get_observation(agent)
+
+
+class ChallengeWrapper(_gym.Env, Relaying):
+    def __init__(
+        self,
+        agent_name: str,
+        env: Any,
+        agent: Any = None,
+        reward_threshold: Any = None,
+        max_steps: int | None = None,
+    ) -> None:
+        if agent_name.lower() == "red":
+            stop("playing Red in CAGE 2")
+        if agent_name.lower() != "blue":
+            raise ValueError("Invalid Agent Name")
+        numbered = EnumActionWrapper(BlueTableWrapper(env, output_mode="vector"))
+        BaseWrapper.__init__(self, OpenAIGymWrapper(agent_name, numbered), agent)
+        self.action_space, self.observation_space = (
+            self.env.action_space,
+            self.env.observation_space,
+        )
+        self.agent_name, self.reward_threshold, self.max_steps = (
+            agent_name,
+            reward_threshold,
+            max_steps,
+        )
+        self.step_counter: Any = None
+
+    def step(self, action: Any = None) -> Any:  # type: ignore[override]
+        seen, reward, done, info = self.env.step(action=action)
+        self.step_counter += 1
+        is_over = self.max_steps is not None and self.step_counter >= self.max_steps
+        return seen, reward, done or is_over, info
+
+    def reset(self) -> Any:  # type: ignore[override]
+        self.step_counter = 0
+        return self.env.reset()
+
+    def get_observation(self, agent: str) -> Any:
+        return self.env.get_observation(agent)
+
+    def get_action_space(self, agent: Any = None) -> Any:
+        return self.env.get_action_space(self.agent_name)

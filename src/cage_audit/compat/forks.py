@@ -1,0 +1,81 @@
+"""Finding the checkout that a program came with, and what has been changed in it.
+
+`python -m cage_audit.compat.forks FOLDER` prints a game's `upstream.json`.
+"""
+
+import ast
+import hashlib
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+# By file within the package: digests of its text and of its meaning.
+Digests = dict[str, list[str]]
+_CHECKED = ("*.py", "*.yaml")
+
+
+def checkout_among(folders: Iterable[Path]) -> Path | None:
+    """The first package named CybORG. CAGE 2 keeps its own within a folder of that name."""
+    for folder in folders:
+        for package in folder / "CybORG" / "CybORG", folder / "CybORG":
+            if any((package / part).is_dir() for part in ("Agents", "Simulator", "Tests")):
+                return package
+    return None
+
+
+def changed_files(checkout: Path, known: Digests) -> set[str]:
+    present = (name for name in known if (checkout / name).is_file())
+    return {name for name in present if not is_unchanged(checkout / name, known[name])}
+
+
+def is_unchanged(file: Path, digests: list[str]) -> bool:
+    """Comments, docstrings, layout and line endings are no change."""
+    return any(digest in digests for digest in _digests(file))
+
+
+@cache
+def known_files(path: Path) -> Digests:
+    return json.loads(path.read_bytes())
+
+
+def _digests(file: Path) -> Iterator[str]:
+    text = file.read_bytes().replace(b"\r\n", b"\n")
+    yield _short(text)
+    if file.suffix == ".py":
+        try:
+            yield _short(repr(_meaning(ast.parse(text))).encode())
+        except (SyntaxError, ValueError):
+            return
+
+
+def _short(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:10]
+
+
+def _meaning(node: object) -> object:
+    """Unlike `ast.dump`, it is the same in each version of Python."""
+    if isinstance(node, list):
+        return [_meaning(part) for part in node if not _is_remark(part)]
+    if isinstance(node, ast.Constant):
+        return repr(node.value)
+    if isinstance(node, ast.AST):
+        fields = ((name, _meaning(value)) for name, value in ast.iter_fields(node))
+        return type(node).__name__, [field for field in fields if field[1] not in (None, [])]
+    return node
+
+
+def _is_remark(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def digests_of(checkout: Path) -> Digests:
+    files = sorted(file for pattern in _CHECKED for file in checkout.rglob(pattern))
+    names = (file.relative_to(checkout).as_posix() for file in files)
+    return {name: [*_digests(checkout / name)] for name in names if not name.startswith("Tests/")}
+
+
+if __name__ == "__main__":
+    rows = digests_of(Path(sys.argv[1])).items()
+    print("{\n" + ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in rows) + "\n}")

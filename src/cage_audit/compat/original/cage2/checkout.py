@@ -1,0 +1,65 @@
+"""The user's checkout of CAGE 2, played beside our engine."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from cage_audit.compat.original.cage2.recordings import RecordedEpisode, first_difference
+from cage_audit.compat.original.drivers import running
+from cage_audit.core.arm import Arm
+from cage_audit.core.errors import InputError
+from cage_audit.games.cage2.game import cells_of
+from cage_audit.games.cage2.playing import play_with
+from cage_audit.games.cage2.spec import ADVERSARIES
+from cage_audit.play.built_in import build_defender, weights_of
+
+_DRIVER = Path(__file__).with_name("driver.py")
+_SCENARIO = Path("CybORG", "Shared", "Scenarios", "Scenario2.yaml")
+_EPISODES_A_PROCESS = 18
+
+
+class Checkout:
+    def __init__(self, folder: Path, python: str | None) -> None:
+        """`folder` is the repository, or the one within it that holds the package."""
+        holders = [each for each in (folder / "CybORG", folder) if (each / _SCENARIO).is_file()]
+        if not holders:
+            raise InputError(f"{folder} is not a checkout of CAGE 2: it has no {_SCENARIO}.")
+        found = python and shutil.which(python)
+        if not found:
+            fault = f"{python} is not a program" if python else "CybORG needs its own Python"
+            raise InputError(f"{fault}. Give --cyborg-python the Python that runs {folder}.")
+        self._folder, self._python = holders[0].resolve(), found
+
+    def revision(self) -> str:
+        return self._ask([("revision", {})])[0]
+
+    def record(self, episodes: list[dict[str, Any]]) -> list[RecordedEpisode]:
+        """Play each `adversary`, `seed` and `actions`."""
+        answers = self._ask([("play", episode) for episode in episodes])
+        return [RecordedEpisode(**a, **b) for a, b in zip(episodes, answers, strict=True)]
+
+    def _ask(self, requests: list[tuple[str, dict[str, Any]]]) -> list[Any]:
+        with running(self._python, _DRIVER, self._folder, "CAGE 2") as ask:
+            return [ask(request, **arguments) for request, arguments in requests]
+
+
+def differences(arm: Arm, checkout: Checkout) -> Iterator[tuple[int, str | None]]:
+    """For each seed, where the engines first differ. The seeds take the arm's cells in turn.
+
+    The defender plays on our engine, and both engines then play its actions.
+    """
+    cells, defender = cells_of(arm), build_defender(arm, weights_of(arm))
+    if cells[0].adversary not in ADVERSARIES:
+        raise InputError(f"The original has only the adversaries {', '.join(ADVERSARIES)}.")
+
+    def planned(seed: int) -> dict[str, Any]:
+        cell = cells[(seed - arm.first_seed) % len(cells)]
+        one = arm.model_copy(update=cell._asdict() | {"first_seed": seed, "episodes": 1})
+        [batch] = play_with(one, lambda: defender)
+        return {"adversary": cell.adversary, "seed": seed, "actions": batch.steps.sent[0].tolist()}
+
+    for start in range(0, arm.episodes, _EPISODES_A_PROCESS):
+        seeds = arm.seeds[start : start + _EPISODES_A_PROCESS]
+        for episode in checkout.record([planned(seed) for seed in seeds]):
+            yield episode.seed, first_difference(episode, arm.revision)

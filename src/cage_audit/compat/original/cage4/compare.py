@@ -1,0 +1,73 @@
+"""Playing one episode on both engines in lockstep, to find where they first differ."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from cage_audit.compat.original.cage4.checkout import Checkout
+from cage_audit.compat.original.cage4.driver import spelt_observation
+from cage_audit.compat.original.cage4.mirror import Mirror
+from cage_audit.compat.original.cage4.recordings import Snapshots
+from cage_audit.compat.original.cage4.replay import Difference
+from cage_audit.core.arm import Arm
+from cage_audit.core.fields import load_adversary
+from cage_audit.defenders.cage4.base import Defender
+from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, HOST_NAMES, SUBNET_NAMES
+from cage_audit.games.cage4.engine.mission import Harm
+from cage_audit.games.cage4.engine.simulator import Simulator
+from cage_audit.games.cage4.engine.state import SAW_FILE
+from cage_audit.games.cage4.playing import samplers_for
+from cage_audit.games.cage4.raw.blue import raw_observation
+
+
+def first_difference(
+    arm: Arm, defender: Defender, checkout: Checkout, seed: int, steps: int
+) -> Difference | None:
+    """The defender watches our engine, and both engines are sent its actions."""
+    adversary, samplers = load_adversary(arm.adversary), samplers_for(arm, [seed])
+    ours = Simulator([seed], adversary, steps, arm.scenario)
+    with checkout.running() as ask:
+        engines = Mirror(ask, seed, adversary, steps, arm.scenario), ours
+        for engine in engines:
+            engine.reset()
+        snapshots = [Snapshots(engine) for engine in engines]
+        fields = [each.at_reset() | _raw(engines[at]) for at, each in enumerate(snapshots)]
+        for field, values in _differing(*fields):
+            return Difference(seed, None, field, values[0], values[1], "CybORG")
+        defender.begin(ours)
+        for step in range(steps - 1 + defender.plays_last_step):
+            decision, fields = defender.act(ours, samplers), []
+            for engine, snapshot in zip(engines, snapshots, strict=True):
+                engine.step(decision.actions, decision.messages)
+                fields.append(snapshot.after_step() | _beyond_recordings(engine) | _raw(engine))
+            for field, values in _differing(*fields):
+                return Difference(seed, step, field, values[0], values[1], "CybORG")
+    return None
+
+
+def _differing(theirs: dict[str, Any], ours: dict[str, Any]) -> Iterator[tuple[str, tuple]]:
+    return ((name, (theirs[name], ours[name])) for name in ours if theirs[name] != ours[name])
+
+
+def _raw(engine: Simulator) -> dict[str, str]:
+    """Without the messages, which the flat observations hold."""
+    if isinstance(engine, Mirror):
+        observations = engine.raw_observations
+    else:
+        whole = (raw_observation(engine.worlds[0], agent) for agent in range(BLUE_AGENTS))
+        observations = [spelt_observation(observation) for observation in whole]
+    return {f"raw observation {agent}": text for agent, text in enumerate(observations)}
+
+
+def _beyond_recordings(engine: Simulator) -> dict[str, Any]:
+    """The rest of what a trace holds."""
+    world = engine.worlds[0]
+    return {
+        "phase": int(world["phase"]),
+        "dense_file": [HOST_NAMES[host] for host in np.flatnonzero(world["seen"] & SAW_FILE)],
+        "harms": {
+            f"{SUBNET_NAMES[subnet]} {Harm(harm).name.lower()}": int(world["harms"][subnet, harm])
+            for subnet, harm in np.argwhere(world["harms"])
+        },
+    }

@@ -1,0 +1,1 @@
+"""The built-in defenders, each with its switches and its recipe."""

@@ -1,0 +1,60 @@
+"""Defenders that observe nothing, against which the others are measured."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cage_audit.defenders.cage4.base import Decision, Defender, Sight
+from cage_audit.games.cage4.engine.flat import (
+    ACTION_COUNTS,
+    FLAT_ACTIONS,
+    SLEEP_INDEX,
+    is_available,
+)
+from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, ZONE_HOSTS
+from cage_audit.jit import kernel
+from cage_audit.jit.samplers import next_word
+
+CONSTANT_CHOICES = {
+    "sleep": SLEEP_INDEX,
+    "monitor": (SLEEP_INDEX - 1) // (3 * ZONE_HOSTS) * ZONE_HOSTS,  # it follows the Analyses
+    "analyse": np.zeros(BLUE_AGENTS, int),  # the first server, which every network has
+}
+
+
+class Constant(Defender):
+    """Always sends the same action."""
+
+    def __init__(self, name: str) -> None:
+        self._choices = CONSTANT_CHOICES[name]
+
+    @classmethod
+    def for_arm(cls, arm: Any, weights: Any) -> Self:
+        return cls(arm.defender)
+
+    def start(self, sight: Sight) -> None:
+        self.decision.choices[:] = self._choices
+        self.decision.actions[:] = FLAT_ACTIONS[np.arange(BLUE_AGENTS), self._choices]
+
+    def decide(self, sight: Sight, samplers: NDArray[np.void]) -> Decision:
+        return self.decision
+
+
+class Random(Defender):
+    """Picks evenly among the actions that the mask allows, busy or not."""
+
+    def decide(self, sight: Sight, samplers: NDArray[np.void]) -> Decision:
+        _pick(sight.worlds, samplers, self.decision.actions, self.decision.choices)
+        return self.decision
+
+
+@kernel
+def _pick(worlds: NDArray, samplers: NDArray, actions: NDArray, choices: NDArray) -> None:
+    for episode in range(len(worlds)):
+        for agent in range(BLUE_AGENTS):
+            while True:
+                choice = next_word(samplers[episode]) * ACTION_COUNTS[agent] >> 32
+                if is_available(worlds[episode], FLAT_ACTIONS[agent, choice]):
+                    break
+            choices[episode, agent], actions[episode, agent] = choice, FLAT_ACTIONS[agent, choice]

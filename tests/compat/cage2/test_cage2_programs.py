@@ -1,0 +1,62 @@
+"""Programs written for CAGE 2's CybORG print here what they printed there, or stop."""
+
+import gzip
+import inspect
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+from cage_audit.compat import launch
+from cage_audit.compat.limits import NeedsCyborg
+
+DATA = Path(__file__).parents[2] / "data" / "cyborg"
+
+
+@pytest.fixture(autouse=True)
+def cage2(cyborg, monkeypatch):
+    monkeypatch.delenv(launch.REVISION_VARIABLE, raising=False)
+    cyborg("cage2")
+
+
+def test_all_that_a_program_can_see_is_as_in_cyborg(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["probe2.py", "1", "12"])
+    runpy.run_path(str(DATA / "probe2.py"))
+    expected = gzip.decompress((DATA / "probe2/1-12.txt.gz").read_bytes()).decode()
+    assert capsys.readouterr().out.splitlines() == expected.splitlines()
+
+
+def test_an_evaluator_finds_a_folder_to_write_into():
+    from CybORG import CybORG
+
+    assert Path(inspect.getfile(CybORG)[:-10], "Evaluation").is_dir()
+
+
+def test_what_the_engine_does_not_play_stops(tmp_path):
+    from CybORG import CybORG
+    from CybORG.Agents import B_lineAgent, GreenAgent
+
+    (tmp_path / "Scenario2.yaml").write_text("Hosts: {}")
+    for named, build in {
+        "not the challenge's Scenario2": lambda: CybORG(tmp_path / "Scenario2.yaml"),
+        "Scenario1b": lambda: CybORG("Scenario1b.yaml"),
+        "GreenAgent": lambda: CybORG("Scenario2.yaml", agents={"Green": GreenAgent}),
+        "Mine as": lambda: CybORG(
+            "Scenario2.yaml", agents={"Red": type("Mine", (B_lineAgent,), {})}
+        ),
+        "playing Red": lambda: CybORG("Scenario2.yaml").step("Red"),
+        "SimulationController.state": lambda: CybORG("Scenario2.yaml").environment_controller.state,
+    }.items():
+        with pytest.raises(NeedsCyborg, match=named):
+            build()
+
+
+@pytest.mark.parametrize(
+    ("line", "game"), [("B_lineAgent", "cage2"), ("EnterpriseScenarioGenerator", "cage4")]
+)
+def test_the_game_is_the_one_that_the_program_names(tmp_path, monkeypatch, line, game):
+    monkeypatch.delenv(launch.GAME_VARIABLE, raising=False)
+    (tmp_path / "program.py").write_text(f"# {line}\nfound = game_of(None)")
+    ran = runpy.run_path(str(tmp_path / "program.py"), {"game_of": launch.game_of})
+    assert ran["found"] == game

@@ -1,0 +1,40 @@
+"""Programs written for CybORG print here what they printed there."""
+
+import gzip
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+from cage_audit.compat.cage4.generator import BlueRewardMachine
+
+DATA = Path(__file__).parents[2] / "data" / "cyborg"
+CASES = sorted(path.parent.name for path in DATA.glob("cases/*/expected.txt"))
+PROBES = sorted(path.name.removesuffix(".txt.gz") for path in DATA.glob("probe4/*"))
+
+
+@pytest.fixture
+def printed(cyborg, monkeypatch, capsys):
+    def run(script, *arguments):
+        cyborg()
+        monkeypatch.setattr(sys, "argv", [str(script), *map(str, arguments)])
+        runpy.run_path(str(script))
+        return capsys.readouterr().out
+
+    # A case replaces it.
+    monkeypatch.setattr(BlueRewardMachine, "get_phase_rewards", BlueRewardMachine.get_phase_rewards)
+    return run
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_case_prints_what_cyborg_printed(printed, case):
+    folder = DATA / "cases" / case
+    assert printed(DATA / "cases/play.py", folder) == (folder / "expected.txt").read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("probe", PROBES)
+def test_all_that_a_program_can_see_is_as_in_cyborg(printed, probe):
+    expected = gzip.decompress((DATA / f"probe4/{probe}.txt.gz").read_bytes()).decode()
+    assert printed(DATA / "probe4.py", *probe.split("-")).splitlines() == expected.splitlines()
