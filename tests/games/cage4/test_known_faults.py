@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from cage_audit.compat.cage4.raw.blue import raw_observation
 from cage_audit.games.cage4.engine.actions import INVALID, SLEEP, Fate, Verb, action_of
 from cage_audit.games.cage4.engine.exploits import Exploit
 from cage_audit.games.cage4.engine.layout import (
@@ -16,7 +17,6 @@ from cage_audit.games.cage4.engine.layout import (
 from cage_audit.games.cage4.engine.mission import POLICY_ALLOWS, Harm
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.engine.state import SAW_FILE, Program
-from cage_audit.games.cage4.raw.blue import raw_observation
 
 OWN_SERVER = Subnet.RESTRICTED_ZONE_A * SLOTS + FIRST_SERVER
 SCAN, DECEPTION = Verb.AGGRESSIVE_SERVICE_DISCOVERY, Verb.DISCOVER_DECEPTION

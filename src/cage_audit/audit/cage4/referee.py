@@ -11,6 +11,7 @@ from cage_audit.audit.cage4 import views
 from cage_audit.audit.process import MEMORY, READS, seeds_in_words
 from cage_audit.audit.runner.answers import BadAnswerError
 from cage_audit.audit.runner.turns import WRAPPER
+from cage_audit.compat.cage4.raw.blue import raw_observation
 from cage_audit.compat.original.cage4.mirror import Mirror, action_named
 from cage_audit.compat.original.drivers import Ask
 from cage_audit.core.arm import Arm
@@ -26,7 +27,6 @@ from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.game import load_adversary
 from cage_audit.games.cage4.match import Match
 from cage_audit.games.cage4.playing import simulator_for
-from cage_audit.games.cage4.raw.blue import raw_observation
 
 layout = views.layout
 

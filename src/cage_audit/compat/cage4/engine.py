@@ -11,6 +11,7 @@ from cage_audit.compat.cage4 import actions
 from cage_audit.compat.cage4.actions import Action
 from cage_audit.compat.cage4.link import Outcome
 from cage_audit.compat.cage4.names import RED
+from cage_audit.compat.cage4.raw.addresses import addresses_of
 from cage_audit.compat.cage4.reader import Reader
 from cage_audit.compat.cage4.settings import Tactics
 from cage_audit.compat.limits import stop
@@ -34,7 +35,6 @@ from cage_audit.games.cage4.engine.layout import (
     SUBNETS,
 )
 from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.raw.addresses import addresses_of
 
 _HOSTS = {name: host for host, name in enumerate(HOST_NAMES)}
 _VERBS = {getattr(actions, VERB_NAMES[v]): v.value for v in Verb if v != Verb.INVALID}

@@ -12,16 +12,16 @@ from cage_audit.compat.cage4.enums import DecoyType, TernaryEnum
 from cage_audit.compat.cage4.events import CONNECTIONS, PROCESSES, Events, NetworkConnection
 from cage_audit.compat.cage4.link import Network
 from cage_audit.compat.cage4.names import BLUE, RED
+from cage_audit.compat.cage4.raw import hosts
+from cage_audit.compat.cage4.raw.addresses import addresses_of
+from cage_audit.compat.cage4.raw.blue import observations_of
+from cage_audit.compat.cage4.raw.true_state import system_entry, true_state
 from cage_audit.compat.limits import Absent, ReadOnlyList
 from cage_audit.games.cage4.engine.actions import Verb, target_of, verb_of
 from cage_audit.games.cage4.engine.green import Errand
 from cage_audit.games.cage4.engine.layout import HOST_NAMES, NOBODY, SUBNET_NAMES, subnet_of
 from cage_audit.games.cage4.engine.mission import Harm
 from cage_audit.games.cage4.engine.state import Deed
-from cage_audit.games.cage4.raw import hosts
-from cage_audit.games.cage4.raw.addresses import addresses_of
-from cage_audit.games.cage4.raw.blue import observations_of
-from cage_audit.games.cage4.raw.true_state import system_entry, true_state
 
 Facts = dict[str, Any]
 _HOSTS = {name: host for host, name in enumerate(HOST_NAMES)}

@@ -6,6 +6,15 @@ from cage_audit.compat.cage4 import actions
 from cage_audit.compat.cage4.enums import OperatingSystemType, TernaryEnum
 from cage_audit.compat.cage4.names import RED
 from cage_audit.compat.cage4.observation import Observation
+from cage_audit.compat.cage4.raw.addresses import addresses_of
+from cage_audit.compat.cage4.raw.hosts import (
+    PROGRAMS,
+    Process,
+    processes_on,
+    red_sessions,
+    services_on,
+)
+from cage_audit.compat.cage4.raw.true_state import process_entry
 from cage_audit.compat.limits import Absent
 from cage_audit.games.cage4.engine.actions import SLEEP, TARGETS, VERB_NAMES, Verb
 from cage_audit.games.cage4.engine.adversaries import Foothold
@@ -21,15 +30,6 @@ from cage_audit.games.cage4.engine.layout import (
 )
 from cage_audit.games.cage4.engine.red_actions import SERVER_LINKS
 from cage_audit.games.cage4.engine.state import Deed, Program, World
-from cage_audit.games.cage4.raw.addresses import addresses_of
-from cage_audit.games.cage4.raw.hosts import (
-    PROGRAMS,
-    Process,
-    processes_on,
-    red_sessions,
-    services_on,
-)
-from cage_audit.games.cage4.raw.true_state import process_entry
 
 Entry = dict[str, Any]
 _EXPLOITS = Deed.BRUTE_FORCE, Deed.INJECTION

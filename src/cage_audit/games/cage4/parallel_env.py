@@ -9,6 +9,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 from pettingzoo import ParallelEnv
 
+from cage_audit.compat.cage4.raw.blue import raw_observation
 from cage_audit.core.errors import InputError
 from cage_audit.games.cage4.adversary_files import AnyAdversary
 from cage_audit.games.cage4.engine.flat import MESSAGE_BITS
@@ -17,7 +18,6 @@ from cage_audit.games.cage4.engine.messages import pack_messages
 from cage_audit.games.cage4.engine.orders import RedPolicy
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.features import Features, agent_number
-from cage_audit.games.cage4.raw.blue import raw_observation
 from cage_audit.games.cage4.scenario import AnyScenario
 from cage_audit.games.cage4.text import describe_observation
 from cage_audit.games.cage4.truth import STATE_LABELS, describe_world, state_of, state_space

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cage_audit.compat.cage4.raw.blue import raw_observation
 from cage_audit.games.cage4.adversary_files import AnyAdversary
 from cage_audit.games.cage4.engine.actions import Fate, verb_of
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, SUBNETS, zones_of
@@ -13,7 +14,6 @@ from cage_audit.games.cage4.engine.mission import Harm
 from cage_audit.games.cage4.engine.orders import RedPolicy
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.features import Features
-from cage_audit.games.cage4.raw.blue import raw_observation
 from cage_audit.games.cage4.scenario import AnyScenario
 from cage_audit.games.cage4.truth import STATE_LABELS, describe_world, state_of, state_space
 from cage_audit.jit import kernel

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from cage_audit.compat.cage4.raw.blue import raw_observation
 from cage_audit.compat.original.cage4.checkout import Checkout
 from cage_audit.compat.original.cage4.driver import spelt_observation
 from cage_audit.compat.original.cage4.mirror import Mirror
@@ -18,7 +19,6 @@ from cage_audit.games.cage4.engine.mission import Harm
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.engine.state import SAW_FILE
 from cage_audit.games.cage4.playing import samplers_for
-from cage_audit.games.cage4.raw.blue import raw_observation
 
 
 def first_difference(

@@ -16,10 +16,8 @@ from cage_audit.compat.cage4.enums import (
     TernaryEnum,
 )
 from cage_audit.compat.cage4.observation import User
-from cage_audit.games.cage4.engine.layout import HOST_NAMES, SLOTS
-from cage_audit.games.cage4.engine.state import World
-from cage_audit.games.cage4.raw.addresses import addresses_of
-from cage_audit.games.cage4.raw.hosts import (
+from cage_audit.compat.cage4.raw.addresses import addresses_of
+from cage_audit.compat.cage4.raw.hosts import (
     File,
     Process,
     Session,
@@ -28,6 +26,8 @@ from cage_audit.games.cage4.raw.hosts import (
     services_on,
     sessions_on,
 )
+from cage_audit.games.cage4.engine.layout import HOST_NAMES, SLOTS
+from cage_audit.games.cage4.engine.state import World
 
 Entry: TypeAlias = dict[str, Any]
 

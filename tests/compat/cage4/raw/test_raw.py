@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from conftest import DATA
 
+from cage_audit.compat.cage4.raw.blue import raw_observation
+from cage_audit.compat.cage4.raw.true_state import true_state
 from cage_audit.compat.original.cage4.driver import spelt, spelt_observation
 from cage_audit.games.cage4.engine.actions import SLEEP, Verb, action_of
 from cage_audit.games.cage4.engine.adversaries import Adversary
 from cage_audit.games.cage4.engine.layout import FIRST_SERVER, HOST_NAMES
 from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.raw.blue import raw_observation
-from cage_audit.games.cage4.raw.true_state import true_state
 
 # Recorded from CybORG: a red that withdraws, then four scenarios that `driver.edit_cyborg` made.
 # Observations and true states are kept as checksums of their `spelt` text.

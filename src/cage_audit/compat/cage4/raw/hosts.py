@@ -12,6 +12,7 @@ from cage_audit.compat.cage4.enums import (
     SessionType,
     TransportProtocol,
 )
+from cage_audit.compat.cage4.raw.addresses import addresses_of
 from cage_audit.games.cage4.engine.layout import (
     AGENT_NAMES,
     DEFENDER,
@@ -23,7 +24,6 @@ from cage_audit.games.cage4.engine.layout import (
     SLOTS,
 )
 from cage_audit.games.cage4.engine.state import PORT, Deed, Program, World
-from cage_audit.games.cage4.raw.addresses import addresses_of
 
 OWNER = DEFENDER[np.arange(HOSTS) // SLOTS]
 SHELL_FILE, ROOT_FILE, TEMPORARY = "cmd.sh", "escalate.sh", "/tmp/"

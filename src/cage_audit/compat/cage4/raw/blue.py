@@ -6,6 +6,21 @@ import numpy as np
 
 from cage_audit.compat.cage4 import actions
 from cage_audit.compat.cage4.enums import TernaryEnum
+from cage_audit.compat.cage4.raw.addresses import addresses_of
+from cage_audit.compat.cage4.raw.hosts import (
+    FIRST_USERNAME,
+    OWNER,
+    PROGRAMS,
+    SERVICE_NAMES,
+    files_on,
+)
+from cage_audit.compat.cage4.raw.true_state import (
+    Entry,
+    file_entry,
+    latest_of,
+    system_entry,
+    true_state,
+)
 from cage_audit.games.cage4.engine.actions import TARGETS, VERB_NAMES, Verb, aims_at_host
 from cage_audit.games.cage4.engine.layout import (
     AGENT_NAMES,
@@ -15,21 +30,6 @@ from cage_audit.games.cage4.engine.layout import (
     SUBNETS,
 )
 from cage_audit.games.cage4.engine.state import SAW_FILE, SAW_NEW_DECOY, World
-from cage_audit.games.cage4.raw.addresses import addresses_of
-from cage_audit.games.cage4.raw.hosts import (
-    FIRST_USERNAME,
-    OWNER,
-    PROGRAMS,
-    SERVICE_NAMES,
-    files_on,
-)
-from cage_audit.games.cage4.raw.true_state import (
-    Entry,
-    file_entry,
-    latest_of,
-    system_entry,
-    true_state,
-)
 
 _OWNER = OWNER.tolist()
 _INVENTORY = dict.fromkeys(("Interfaces", "System info", "User info"), "All")
