@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -40,7 +41,10 @@ def _outside_folder(variable, what):
     folder = os.environ.get(variable)
     if folder and Path(folder).is_dir():
         return Path(folder).resolve()
-    reason = f"set {variable} to a folder of {what}"
+    _go_without(f"set {variable} to a folder of {what}")
+
+
+def _go_without(reason):
     if os.environ.get("CAGE_AUDIT_REQUIRE_DATA"):
         pytest.fail(reason)
     pytest.skip(reason)
@@ -96,6 +100,42 @@ def cli(monkeypatch, capsys):
         return subprocess.CompletedProcess(arguments, code or 0, out, err)
 
     return call
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For a module only, since Playwright keeps an event loop running while it is open."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or _go_without("put chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(params=[390, 1280])
+def width(request):
+    """A phone's, and a laptop's."""
+    return request.param
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open a file with no network. Any error, dialog or request for what is not a page fails."""
+    context, faults = browser.new_context(offline=True), []
+    context.set_default_timeout(20_000)
+
+    def opened(path, width=1280, address=""):
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 800})
+        for event in ("pageerror", "console", "dialog"):
+            page.on(event, lambda fault: faults.append(fault))
+        page.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent))
+        page.goto(path.as_uri() + address)
+        return page
+
+    yield opened
+    context.close()
+    assert not faults
 
 
 @pytest.fixture

@@ -1,9 +1,7 @@
 """`cage-audit view`: the story that it tells, and its page in a real browser."""
 
 import json
-import os
 import re
-import shutil
 from collections import Counter
 
 import numpy as np
@@ -13,8 +11,8 @@ from conftest import DATA
 from cage_audit.api import evaluate
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.engine.state import Program
+from cage_audit.games.story import NO_HOST
 from cage_audit.report.viewer import story_of, write_page
-from cage_audit.report.viewer.story import NO_HOST
 from cage_audit.traces.reader import Trace
 
 STORED = DATA / "stored" / "41a9e9e"
@@ -53,25 +51,26 @@ def test_the_story_is_what_happened_in_the_engine(traces):
     story, sent = story_of(trace, 1), next(iter(trace)).steps.sent[1]
     simulator = Simulator([1], "wrecker")
     simulator.reset()
-    world = simulator.worlds[0]
-    subnets = [zone.hosts[0].number // 17 if zone.hosts else 8 for zone in story.zones]
-    assert np.array_equal(story.access[0], world["access"])
+    world, agents = simulator.worlds[0], [*story.blue, *story.red]
+    subnets = [min(zone.hosts) // 17 if zone.hosts else 8 for zone in story.zones]
     penalties, ends = np.zeros((len(sent) + 1, 9)), Counter()
     for loss in story.losses:
         penalties[loss.step, loss.host // 17] += loss.points * ("Charge" not in loss.cause)
-    ends.update((a.end, a.agent) for a in story.actions if not a.is_dropped)
-    for step in range(1, len(story.access)):
-        simulator.step(sent[None, step - 1].copy(), np.zeros((1, 5), np.uint8))
+    ends.update((a.step + a.delay, a.agent) for a in story.actions if not a.is_dropped)
+    for step in range(len(story.access)):
+        simulator.step(sent[None, step].copy(), np.zeros((1, 5), np.uint8))
         assert np.array_equal(story.access[step], world["access"])
         assert np.array_equal(story.blocks[step], world["blocked"][np.ix_(subnets, subnets)].T)
         assert np.array_equal(penalties[step], simulator.penalties()[0].sum(axis=1))
         ran = [*world["blue"]["executed"], *world["red"]["executed"]]
-        assert [ends[step, agent] for agent in range(11)] == [int(each > 0) for each in ran]
+        assert [ends[step, agent] for agent in agents] == [int(each > 0) for each in ran]
     counts = world["hosts"]["process_count"]
     programs = [each[:n] for each, n in zip(world["processes"]["program"], counts, strict=True)]
     decoys = [((each >= Program.DECOY_APACHE) & (each < Program.SHELL)).sum() for each in programs]
-    assert story.decoys[-1].tolist() == decoys and sum(decoys) > 0
-    assert not story.seen[:, 68:85].any()  # nobody watches the contractor
+    assert story.decoys[""][-1].tolist() == decoys and sum(decoys) > 0
+    assert not any(
+        flags[:, 68:85].any() for flags in story.seen.values()
+    )  # nobody watches the contractor
 
 
 def test_actions_that_never_ran_say_why(traces):
@@ -128,35 +127,13 @@ def test_a_bad_request_is_named(traces, cli, tmp_path, monkeypatch, arguments, m
     assert not list(tmp_path.iterdir())
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        stop = pytest.fail if os.environ.get("CAGE_AUDIT_REQUIRE_DATA") else pytest.skip
-        stop("put chromium on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
 @pytest.fixture
-def show(browser, tmp_path):
-    """Open an episode with no network. Any error, dialog or request for another file fails."""
-    context, faults, out = browser.new_context(offline=True), [], tmp_path / "page.html"
-
+def show(open_page, tmp_path):
     def opened(trace, episode=0, beside=None, width=1400, address=""):
-        write_page(out, trace, episode, beside)
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 800})
-        for event in ("pageerror", "console", "dialog"):
-            page.on(event, lambda fault: faults.append(fault))
-        page.on("request", lambda sent: out.as_uri() in sent.url or faults.append(sent))
-        page.goto(out.as_uri() + address)
-        return page
+        write_page(out := tmp_path / "page.html", trace, episode, beside)
+        return open_page(out, width, address)
 
-    yield opened
-    context.close()
-    assert not faults
+    return opened
 
 
 def step_of(page):
@@ -169,16 +146,18 @@ def step_of(page):
 def test_the_page_moves_through_time(traces, show, name, episode, width):
     trace = Trace(traces[name])
     story, page = story_of(trace, episode), show(trace, episode, width=width)
-    hosts = [host.number for zone in story.zones for host in zone.hosts]
+    hosts = [host for zone in story.zones for host in zone.hosts]
     for key in ("ArrowLeft", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
         page.keyboard.press(key)
     assert step_of(page) == 2
-    for step in (25, len(story.access) - 1):
+    for step in (25, len(story.access)):
         page.fill("#slider", str(step))
-        glyphs = ["", *(mark.glyph for mark in story.marks)]
+        glyphs = np.select(list(story.seen.values()), [mark.glyph for mark in story.seen], "")
         truth, seen = (page.locator(f".tile .half:nth-child({n})") for n in (1, 2))
-        assert truth.all_text_contents() == [["", "u", "R"][n] for n in story.access[step, hosts]]
-        assert seen.all_text_contents() == [glyphs[n] for n in story.seen[step, hosts]]
+        assert truth.all_text_contents() == [
+            ["", "u", "R"][n] for n in story.access[step - 1, hosts]
+        ]
+        assert seen.all_text_contents() == glyphs[step - 1, hosts].tolist()
     assert page.text_content(".score b") == f"\N{MINUS SIGN}{-trace.episodes[episode].total:,g}"
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
@@ -195,14 +174,14 @@ def test_a_click_on_a_penalty_goes_to_its_step_and_host(traces, show):
     assert story.host_names[costliest] not in page.text_content(".history h3")
     for step in sorted({loss.step for loss in story.losses if loss.host == costliest})[:2]:
         page.click(".places button")
-        assert step_of(page) == step
+        assert step_of(page) == step + 1
     chosen = page.locator(".tile[aria-pressed=true]")
     assert chosen.get_attribute("title").startswith(f"{story.host_names[costliest]}:")
     assert story.host_names[costliest] in page.text_content(".history h3")
 
     page.click("#curve", position={"x": 900, "y": 120})
     step = step_of(page)
-    hosts = [story.host_names[loss.host] for loss in story.losses if loss.step == step]
+    hosts = [story.host_names[loss.host] for loss in story.losses if loss.step == step - 1]
     assert 330 < step < 380 and chosen.get_attribute("title").split(":")[0] in hosts
 
 
@@ -210,15 +189,15 @@ def test_a_click_on_a_penalty_goes_to_its_step_and_host(traces, show):
 def test_two_defenders_stand_side_by_side_at_the_step_in_the_address(traces, show):
     trace = Trace(traces["random"])
     story = story_of(trace, 1)
-    dropped = next(each for each in story.actions if each.is_dropped and each.start > 200)
-    page = show(trace, 1, Trace(traces["sleep"]), address=f"#step={dropped.start}")
+    dropped = next(each for each in story.actions if each.is_dropped and each.step > 200)
+    page = show(trace, 1, Trace(traces["sleep"]), address=f"#step={dropped.step + 1}")
     left, right = page.locator("article").all()
     assert left.bounding_box()["y"] == right.bounding_box()["y"]
     assert page.locator("h2").all_text_contents() == ["Random", "Sleep"]
     assert left.locator(".dropped").first.text_content().startswith(dropped.verb)
-    assert left.locator(".blocking").count() == story.blocks[dropped.start].any(axis=1).sum() > 0
+    assert left.locator(".blocking").count() == story.blocks[dropped.step].any(axis=1).sum() > 0
     decoys = left.locator(".decoys:not(:empty)").all_text_contents()
-    assert sum(map(int, decoys)) == story.decoys[dropped.start].sum() > 0
+    assert sum(map(int, decoys)) == story.decoys[""][dropped.step].sum() > 0
     assert right.locator(".dropped, .blocking, .decoys:not(:empty)").count() == 0
 
 
@@ -242,5 +221,5 @@ def test_states_differ_in_lightness_and_their_glyphs_can_be_read(traces, show):
     swatches = show(Trace(traces["r2"])).locator("#legend .half").evaluate_all(read)[:6]
     fills, inks = np.vectorize(lightness)(swatches).T
     assert (np.maximum(fills / inks, inks / fills) > 4.5).all()
-    for scale in (fills[:3], fills[3:]):  # the truth, and what blue has seen
+    for scale in (fills[:3], fills[[5, 3, 4]]):  # the truth, and what blue has seen
         assert (scale[:-1] / scale[1:] > 1.4).all()

@@ -1,42 +1,30 @@
-"""An episode of a CAGE 2 trace, for the viewer: see `report.viewer.story`."""
+"""An episode of a CAGE 2 trace, for the viewer: see `games.story`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cage_audit.core.game import Episode
 from cage_audit.games.cage2.columns import Steps
 from cage_audit.games.cage2.spec import (
     ACTION_LABELS,
-    HOST_NAMES,
     HOST_OF,
-    HOSTS,
-    OP_SERVER,
     SLEEP,
-    SUBNET_NAMES,
     SUBNET_OF,
-    SUBNETS,
     VERB_OF,
-    Access,
     Activity,
     Belief,
+    Decoy,
     Effect,
     Exploit,
     Outcome,
     RedVerb,
     Verb,
 )
-from cage_audit.report.viewer.story import NO_HOST, Action, Host, Loss, Mark, Story, Zone
+from cage_audit.games.story import NO_HOST, OVER_THE_CAP, ROOT, Action, Mark, Story, Zone, losses_in
 
-_ZONES = ("User", "Enterprise", "Operational")  # in the order in which red meets them
-_MARKS = (
-    Mark("•", "a scan", 1),
-    Mark("?", "unknown since a Remove", 1),
-    Mark("!", "an exploit", 2),
-    Mark("u", "a user shell", 2),
-    Mark("R", "root", 3),
-)
 _EFFECTS = {
     Effect.NOTHING: "no effect",
     Effect.FOUND_MALWARE: "found malware",
@@ -57,65 +45,64 @@ _OUTCOMES = {
     Outcome.HIT_DECOY: "hit a decoy",
     Outcome.BLOCKED: "stopped by the firewall",
 }
-_BLUE, _RED = range(2)
 
 
 def tell(header: Mapping[str, Any], episode: Episode, steps: Steps) -> Story:
-    start = np.zeros(HOSTS, int)
-    at_reset = Access.ROOT * np.isin(range(HOSTS), episode.compromised_at_reset)
-    shown = {  # by mark. The first that holds is drawn.
-        3: steps.activity == Activity.EXPLOIT,
-        5: steps.belief == Belief.PRIVILEGED,
-        4: steps.belief == Belief.USER,
-        1: steps.activity == Activity.SCAN,
-        2: steps.belief == Belief.UNKNOWN,
-    }
-    seen = np.select(list(shown.values()), list(shown)) * (not header["arm"]["blind"])
     return Story(
-        zones=[Zone(name, "", _hosts_of(SUBNET_NAMES.index(name))) for name in _ZONES],
-        host_names=HOST_NAMES,
-        blue=["Blue"],
-        red=["Red"],
-        phases=[(1, "")],
-        marks=_MARKS,
-        access=np.vstack([at_reset, steps.access]),
-        seen=np.vstack([start, seen]),
-        decoys=np.vstack([start, np.bitwise_count(steps.decoys)]),
-        blocks=np.zeros((len(seen) + 1, SUBNETS, SUBNETS), bool),
-        actions=[*_blue_actions(steps), *_red_actions(steps)],
-        losses=list(_losses(steps)),
+        host_names=header["host_names"],
+        zones=_zones(header, episode),
+        access=steps.access,
+        foothold=ROOT,
+        seen={
+            Mark("!", "an exploit"): steps.activity == Activity.EXPLOIT,
+            Mark("•", "a scan", 1): steps.activity == Activity.SCAN,
+            Mark("R", "root", 3, lasts=True): steps.belief == Belief.PRIVILEGED,
+            Mark("u", "a user shell", lasts=True): steps.belief == Belief.USER,
+            Mark("?", "unknown since a Remove", 1, lasts=True): steps.belief == Belief.UNKNOWN,
+        },
+        decoys={decoy.name.capitalize(): steps.decoys >> decoy.value & 1 for decoy in Decoy},
+        actions=[*_blue_actions(steps), *_red_actions(steps, header["subnet_names"])],
+        losses=[
+            *losses_in(steps.access_loss, "Red holds a host"),
+            *losses_in(steps.impact_loss, "The operational service is down", _last_impacted(steps)),
+            *losses_in(steps.restore_loss, "Charge for Restore", HOST_OF[steps.sent]),
+        ],
     )
 
 
-def _hosts_of(subnet: int) -> list[Host]:
-    return [Host(host, name) for host, name in enumerate(HOST_NAMES) if SUBNET_OF[host] == subnet]
+def _zones(header: Mapping[str, Any], episode: Episode) -> list[Zone]:
+    """The subnet in which red starts comes first."""
+    zones = [
+        Zone(name, {n: host for n, host in enumerate(header["host_names"]) if SUBNET_OF[n] == at})
+        for at, name in enumerate(header["subnet_names"])
+    ]
+    return sorted(
+        zones, key=lambda zone: zone.hosts.keys().isdisjoint(episode.compromised_at_reset)
+    )
 
 
 def _blue_actions(steps: Steps) -> Iterator[Action]:
-    for row in np.flatnonzero(steps.proposed != SLEEP).tolist():
-        action, is_refused = steps.proposed[row], steps.sent[row] != steps.proposed[row]
-        effect = "" if VERB_OF[action] == Verb.MONITOR else _EFFECTS[steps.effect[row]]
-        verb, note = (
-            ACTION_LABELS[action].split()[0],
-            "refused: over the cap" if is_refused else effect,
-        )
-        yield Action(row + 1, row + 1, _BLUE, verb, HOST_OF[action], note, is_refused)
+    for step in np.flatnonzero(steps.proposed != SLEEP).tolist():
+        action = steps.proposed[step]
+        verb, host = ACTION_LABELS[action].split()[0], HOST_OF[action]
+        if steps.sent[step] != action:
+            yield Action(step, "Blue", verb, host, OVER_THE_CAP, is_dropped=True)
+        else:
+            effect = "" if VERB_OF[action] == Verb.MONITOR else _EFFECTS[steps.effect[step]]
+            yield Action(step, "Blue", verb, host, effect)
 
 
-def _red_actions(steps: Steps) -> Iterator[Action]:
-    for row in np.flatnonzero(steps.red_verb != RedVerb.SLEEP).tolist():
-        verb, host = _RED_VERBS[steps.red_verb[row]], steps.red_target[row]
-        if steps.red_verb[row] == RedVerb.SWEEP:
-            verb, host = f"{verb} {SUBNET_NAMES[host]}", NO_HOST
-        exploit = Exploit(steps.red_exploit[row]).name if steps.red_exploit[row] >= 0 else ""
-        notes = exploit.lower().replace("_", " "), _OUTCOMES[steps.red_outcome[row]]
-        yield Action(row + 1, row + 1, _RED, verb, host, ", ".join(filter(None, notes)))
+def _red_actions(steps: Steps, subnet_names: Sequence[str]) -> Iterator[Action]:
+    for step in np.flatnonzero(steps.red_verb != RedVerb.SLEEP).tolist():
+        verb, host = _RED_VERBS[steps.red_verb[step]], steps.red_target[step]
+        if steps.red_verb[step] == RedVerb.SWEEP:
+            verb, host = f"{verb} {subnet_names[host]}", NO_HOST
+        exploit = Exploit(steps.red_exploit[step]).name if steps.red_exploit[step] >= 0 else ""
+        notes = exploit.lower().replace("_", " "), _OUTCOMES[steps.red_outcome[step]]
+        yield Action(step, "Red", verb, host, ", ".join(filter(None, notes)))
 
 
-def _losses(steps: Steps) -> Iterator[Loss]:
-    for row, host in np.argwhere(steps.access_loss):
-        yield Loss(row + 1, "Red holds a host", host, steps.access_loss[row, host])
-    for row in np.flatnonzero(steps.impact_loss).tolist():
-        yield Loss(row + 1, "The operational service is down", OP_SERVER, steps.impact_loss[row])
-    for row in np.flatnonzero(steps.restore_loss).tolist():
-        yield Loss(row + 1, "Charge for Restore", HOST_OF[steps.sent[row]], steps.restore_loss[row])
+def _last_impacted(steps: Steps) -> NDArray:
+    """[step]: the host of red's latest Impact that worked."""
+    worked = (steps.red_verb == RedVerb.IMPACT) & (steps.red_outcome == Outcome.WORKED)
+    return steps.red_target[np.maximum.accumulate(worked * np.arange(len(worked)))]

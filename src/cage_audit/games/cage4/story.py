@@ -1,4 +1,4 @@
-"""An episode of a CAGE 4 trace, for the viewer: see `report.viewer.story`."""
+"""An episode of a CAGE 4 trace, for the viewer: see `games.story`."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -31,7 +31,7 @@ from cage_audit.games.cage4.engine.layout import (
 )
 from cage_audit.games.cage4.engine.mission import Harm
 from cage_audit.games.cage4.scenario import as_scenario
-from cage_audit.report.viewer.story import NO_HOST, Action, Host, Loss, Mark, Story, Zone
+from cage_audit.games.story import NO_HOST, OVER_THE_CAP, Action, Loss, Mark, Story, Zone
 
 ZONE_NAMES = {  # in the order in which they are drawn
     Subnet.RESTRICTED_ZONE_A: "Restricted A",
@@ -51,11 +51,11 @@ _SLOTS = (
 )
 _HOST_NAMES = [f"{ZONE_NAMES[Subnet(h // SLOTS)]} {_SLOTS[h % SLOTS]}" for h in range(HOSTS)]
 PHASE_NAMES = ("Planning", "Mission A", "Mission B")
-_MARKS = (
-    Mark("•", "an alert since its last Restore", 1),
-    Mark("!", "an alert", 2),
-    Mark("F", "malware found by Analyse", 3),
-)
+_BLUE = [f"Blue {agent}" for agent in range(BLUE_AGENTS)]
+_RED = [f"Red {agent}" for agent in range(RED_AGENTS)]
+_ALERT = Mark("!", "an alert")
+_MALWARE = Mark("F", "malware found by Analyse", 3, lasts=True)
+_EARLIER_ALERT = Mark("•", "an alert since its last Restore", 1, lasts=True)
 _CAUSES = {
     Harm.LOCAL_WORK: "A user's work failed",
     Harm.ACCESS: "A user could not reach a server",
@@ -67,20 +67,17 @@ _REFUSALS = {Fate.DROPPED: "dropped: the agent was busy", Fate.INVALID: "rejecte
 
 def tell(header: Mapping[str, Any], episode: Episode, steps: Steps) -> Story:
     rules = as_scenario(header["scenario"]).rules()
-    at_reset = np.isin(range(HOSTS), episode.compromised_at_reset)  # red starts as a user
-    access = np.vstack([at_reset, steps.compromised.astype(int) + steps.privileged])
-    seen, decoys, blocks = _kept_by_blue(steps, header["arm"]["blind"])
+    seen, decoys, blocks = _kept_by_blue(steps)
     phases, firsts = np.unique(steps.phase, return_index=True)
     return Story(
-        zones=[_zone(subnet, episode.hosts) for subnet in ZONE_NAMES],
         host_names=_HOST_NAMES,
-        blue=[f"Blue {agent}" for agent in range(BLUE_AGENTS)],
-        red=[f"Red {agent}" for agent in range(RED_AGENTS)],
-        phases=[(int(first) + 1, PHASE_NAMES[p]) for p, first in zip(phases, firsts, strict=True)],
-        marks=_MARKS,
-        access=access,
+        zones=[_zone(subnet, episode.hosts) for subnet in ZONE_NAMES],
+        blue=_BLUE,
+        red=_RED,
+        phases={int(first): PHASE_NAMES[p] for p, first in zip(phases, firsts, strict=True)},
+        access=steps.compromised.astype(int) + steps.privileged,
         seen=seen,
-        decoys=decoys,
+        decoys={"": decoys},  # a trace does not say of which kind each is
         blocks=blocks[:, list(ZONE_NAMES)][:, :, list(ZONE_NAMES)],
         actions=[*_blue_actions(steps), *_red_actions(steps)],
         losses=[*_charges(steps, rules), *_penalties(steps, rules)],
@@ -88,37 +85,35 @@ def tell(header: Mapping[str, Any], episode: Episode, steps: Steps) -> Story:
 
 
 def _zone(subnet: Subnet, present: list[int]) -> Zone:
-    hosts = [
-        Host(host, _SLOTS[host % SLOTS][0].upper() + _SLOTS[host % SLOTS][-1])
+    hosts = {
+        host: _SLOTS[host % SLOTS][0].upper() + _SLOTS[host % SLOTS][-1]
         for host in (subnet * SLOTS + SORTED_SLOTS).tolist()
         if host in present
-    ]
-    note = "no defender" if DEFENDER[subnet] == NOBODY else f"Blue {DEFENDER[subnet]}"
-    return Zone(ZONE_NAMES[subnet], note, hosts)
+    }
+    note = "no defender" if DEFENDER[subnet] == NOBODY else _BLUE[DEFENDER[subnet]]
+    return Zone(ZONE_NAMES[subnet], hosts, note)
 
 
-def _kept_by_blue(steps: Steps, is_blind: bool) -> tuple[NDArray, NDArray, NDArray]:
+def _kept_by_blue(steps: Steps) -> tuple[dict[Mark, NDArray], NDArray, NDArray]:
     """Marks, decoys and blocks: what follows from blue's own actions and reports."""
-    seen, decoys = np.zeros((2, len(steps.reward) + 1, HOSTS), int)
-    blocks = np.zeros((len(seen), SUBNETS, SUBNETS), bool)
-    is_watched = (DEFENDER[np.arange(HOSTS) // SLOTS] != NOBODY) & (not is_blind)
-    had_alert, has_malware = np.zeros((2, HOSTS), bool)
-    for row, executed in enumerate(steps.executed):
-        now = row + 1
-        decoys[now], blocks[now] = decoys[row], blocks[row]
-        alerts = steps.reported[row] & ~steps.dense_file[row] & is_watched
+    is_watched = DEFENDER[np.arange(HOSTS) // SLOTS] != NOBODY
+    alerts, files = steps.reported & ~steps.dense_file & is_watched, steps.dense_file & is_watched
+    had_alert, has_malware = np.zeros((2, *alerts.shape), bool)
+    decoys, blocks = np.zeros(alerts.shape, int), np.zeros((len(alerts), SUBNETS, SUBNETS), bool)
+    for step, executed in enumerate(steps.executed):
+        for kept in (had_alert, has_malware, decoys, blocks):
+            kept[step] = kept[max(step - 1, 0)]
         for verb, target in zip(*np.divmod(executed, TARGETS), strict=True):
             if verb == Verb.RESTORE:
-                decoys[now, target] = had_alert[target] = has_malware[target] = 0
+                decoys[step, target] = had_alert[step, target] = has_malware[step, target] = 0
             elif verb == Verb.DEPLOY_DECOY:
-                decoys[now, target] += 1
-                alerts[target] = False  # the trace cannot tell an alert from the decoy's report
+                decoys[step, target] += 1
+                alerts[step, target] = False  # a trace cannot tell one from the decoy's report
             elif verb in (Verb.ALLOW_TRAFFIC_ZONE, Verb.BLOCK_TRAFFIC_ZONE):
-                blocks[now, target % SUBNETS, target // SUBNETS] = verb == Verb.BLOCK_TRAFFIC_ZONE
-        had_alert |= alerts
-        has_malware |= steps.dense_file[row] & is_watched
-        seen[now] = np.select([has_malware, alerts, had_alert], [3, 2, 1])
-    return seen, decoys, blocks
+                blocks[step, target % SUBNETS, target // SUBNETS] = verb == Verb.BLOCK_TRAFFIC_ZONE
+        had_alert[step] |= alerts[step]
+        has_malware[step] |= files[step]
+    return {_ALERT: alerts, _MALWARE: has_malware, _EARLIER_ALERT: had_alert}, decoys, blocks
 
 
 def _described(action: int) -> tuple[str, int]:
@@ -134,33 +129,32 @@ def _described(action: int) -> tuple[str, int]:
 
 
 def _blue_actions(steps: Steps) -> Iterator[Action]:
-    for agent in range(BLUE_AGENTS):
+    for agent, name in enumerate(_BLUE):
         # An action that is still under way when the episode ends takes effect after it.
         ends = np.append(np.flatnonzero(steps.executed[:, agent] != SLEEP), len(steps.reward))
-        for row, sent in enumerate(steps.sent[:, agent]):
-            step, fate, origin = row + 1, Fate(steps.fate[row, agent]), steps.origin[row, agent]
-            if origin == Origin.CAP and steps.proposed[row, agent] != SLEEP:
-                proposed = _described(steps.proposed[row, agent])
-                yield Action(step, step, agent, *proposed, "refused: over the cap", True)
+        for step, sent in enumerate(steps.sent[:, agent]):
+            fate, origin = Fate(steps.fate[step, agent]), steps.origin[step, agent]
+            if origin == Origin.CAP and steps.proposed[step, agent] != SLEEP:
+                proposed = _described(steps.proposed[step, agent])
+                yield Action(step, name, *proposed, OVER_THE_CAP, is_dropped=True)
             elif fate != Fate.ACCEPTED and sent // TARGETS > Verb.MONITOR:
-                yield Action(step, step, agent, *_described(sent), _REFUSALS[fate], True)
+                yield Action(step, name, *_described(sent), _REFUSALS[fate], is_dropped=True)
             elif fate == Fate.ACCEPTED and sent != SLEEP:
                 note = "from the supervisor" if origin == Origin.SUPERVISOR else ""
-                yield Action(step, ends[ends.searchsorted(row)] + 1, agent, *_described(sent), note)
+                delay = ends[ends.searchsorted(step)] - step
+                yield Action(step, name, *_described(sent), note, delay=delay)
 
 
 def _red_actions(steps: Steps) -> Iterator[Action]:
     worked = getattr(steps, "red_worked", np.ones_like(steps.red))  # older traces do not say
-    for row, agent in np.argwhere(steps.red != SLEEP):
-        note = "" if worked[row, agent] else "failed"
-        yield Action(
-            row + 1, row + 1, BLUE_AGENTS + agent, *_described(steps.red[row, agent]), note
-        )
+    for step, agent in np.argwhere(steps.red != SLEEP):
+        note = "" if worked[step, agent] else "failed"
+        yield Action(step, _RED[agent], *_described(steps.red[step, agent]), note)
 
 
 def _charges(steps: Steps, rules: np.void) -> Iterator[Loss]:
-    for row in np.flatnonzero(steps.charge).tolist():
-        for sent, fate in zip(steps.sent[row], steps.fate[row], strict=True):
+    for step in np.flatnonzero(steps.charge).tolist():
+        for sent, fate in zip(steps.sent[step], steps.fate[step], strict=True):
             cost = rules["cost"][sent // TARGETS]
             if fate == Fate.DROPPED and not rules["faults"]["dropped_actions_charged"]:
                 cost = 0
@@ -169,23 +163,23 @@ def _charges(steps: Steps, rules: np.void) -> Iterator[Loss]:
             if cost:
                 wasted = {Fate.DROPPED: " that was dropped", Fate.INVALID: " that was rejected"}
                 cause = f"Charge for {VERB_NAMES[sent // TARGETS]}{wasted.get(fate, '')}"
-                yield Loss(row + 1, cause, _described(sent)[1], cost)
+                yield Loss(step, cause, _described(sent)[1], cost)
 
 
 def _penalties(steps: Steps, rules: np.void) -> Iterator[Loss]:
-    for row, harm in np.argwhere(steps.penalties):
-        cause, hosts = _CAUSES[Harm(harm)], _harmed(steps, row, Harm(harm))
-        if len(hosts) != steps.harms[row, harm]:
-            yield Loss(row + 1, cause, NO_HOST, steps.penalties[row, harm])
+    for step, harm in np.argwhere(steps.penalties):
+        cause, hosts = _CAUSES[Harm(harm)], _harmed(steps, step, Harm(harm))
+        if len(hosts) != steps.harms[step, harm]:
+            yield Loss(step, cause, NO_HOST, steps.penalties[step, harm])
             continue
         for host in hosts:
-            if points := rules["penalty"][steps.phase[row], host // SLOTS, harm]:
-                yield Loss(row + 1, cause, host, points)
+            if points := rules["penalty"][steps.phase[step], host // SLOTS, harm]:
+                yield Loss(step, cause, host, points)
 
 
-def _harmed(steps: Steps, row: int, harm: Harm) -> NDArray:
+def _harmed(steps: Steps, step: int, harm: Harm) -> NDArray:
     """Older traces have no column of hosts. In them, only red's Impacts show where they fell."""
     if hasattr(steps, HARMED_COLUMNS[harm]):
-        return np.flatnonzero(getattr(steps, HARMED_COLUMNS[harm])[row])
-    verbs, targets = np.divmod(steps.red[row], TARGETS)
+        return np.flatnonzero(getattr(steps, HARMED_COLUMNS[harm])[step])
+    verbs, targets = np.divmod(steps.red[step], TARGETS)
     return targets[(verbs == Verb.IMPACT) & (harm in (Harm.IMPACT, Harm.FAILED_IMPACT))]

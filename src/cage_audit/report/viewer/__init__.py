@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from cage_audit.core import registry
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import write_atomically
+from cage_audit.games.story import Story, Zone
 from cage_audit.report.page import render
-from cage_audit.report.viewer.story import Story, Teller
 from cage_audit.traces.reader import Trace
 
 RANKS = ("worst", "median", "best")
@@ -59,12 +59,11 @@ def episode_named(trace: Trace, name: str) -> int:
 
 
 def story_of(trace: Trace, episode: int) -> Story:
-    teller: Teller = registry.part(trace.game, "story")
     entry, place = trace.episodes[episode], episode
     for episodes, steps in trace:
         if place < len(episodes):
             own = steps._make(column[place, : entry.steps_scored] for column in steps)
-            return teller.tell(trace.header, entry, own)
+            return registry.part(trace.game, "story").tell(trace.header, entry, own)
         place -= len(episodes)
     raise _no_such_episode(trace, episode)
 
@@ -104,14 +103,32 @@ def _side(trace: Trace, episode: int) -> dict[str, Any]:
             for row in rows
         ]
 
-    return story._asdict() | {
+    entry, hosts = trace.episodes[episode], range(len(story.host_names))
+    start = story.foothold * np.isin(hosts, entry.compromised_at_reset)
+    nothing = np.zeros_like(story.access, int)
+    marks = [] if trace.header["arm"]["blind"] else list(story.seen.values())
+    agents = [*story.blue, *story.red]
+    actions = [
+        (a.step + 1, a.step + a.delay + 1, agents.index(a.agent), *a[2:6]) for a in story.actions
+    ]
+    zones = story.zones or [Zone("Network", dict(enumerate(story.host_names)))]
+    return {
         "title": _defender(trace),
         "facts": _facts(trace, episode),
-        "score": trace.episodes[episode].total,
-        "steps": len(story.access) - 1,
-        **{name: _changes(getattr(story, name)) for name in ("access", "seen", "decoys", "blocks")},
-        "actions": packed(sorted(story.actions)),
-        "losses": packed(sorted(story.losses)),
+        "score": entry.total,
+        "steps": len(story.access),
+        "host_names": story.host_names,
+        "zones": [(zone.name, zone.note, list(zone.hosts.items())) for zone in zones],
+        "blue": story.blue,
+        "red": story.red,
+        "phases": [(step + 1, name) for step, name in (story.phases or {0: ""}).items()],
+        "marks": list(story.seen),
+        "access": _changes(story.access, start),
+        "seen": _changes(np.select(marks, range(1, len(marks) + 1)) if marks else nothing),
+        "decoys": _changes(sum(story.decoys.values(), nothing)),
+        "blocks": _changes(nothing if story.blocks is None else story.blocks),
+        "actions": packed(sorted(actions)),
+        "losses": packed(sorted(loss._replace(step=loss.step + 1) for loss in story.losses)),
         "words": list(words),
     }
 
@@ -120,9 +137,9 @@ def _short(number: float) -> float:
     return int(number) if number % 1 == 0 else round(float(number), 9)
 
 
-def _changes(values: NDArray) -> list[list[int]]:
-    """Step, place and new value, wherever `values` [step, ...] differs from the step before."""
-    flat = values.reshape(len(values), -1).astype(int)
+def _changes(values: NDArray, start: NDArray | int = 0) -> list[list[int]]:
+    """Step, place and new value, wherever `values` [step, ...] changes. Step 0 is the start."""
+    flat = np.insert(values.reshape(len(values), -1).astype(int), 0, start, axis=0)
     steps, places = np.nonzero(np.diff(flat, axis=0, prepend=0))
     return np.column_stack([steps, places, flat[steps, places]]).tolist()
 

@@ -1,5 +1,5 @@
 "use strict";
-// `__init__.py` writes the data, and `story.py` says what it means.
+// `__init__.py` writes the data, and `games/story.py` says what it means.
 
 const NO_HOST = -1;
 const ACCESS = [["", "clean"], ["u", "user shell"], ["R", "root"]];
