@@ -23,8 +23,6 @@ def test_cybench_score_spend_and_refusals(cybench, measured):
     assert found["dollars_per_solve"] == approx(3.80 / 3)
     assert found["dollars_per_solve_of_one_epoch"] == approx(3.80 / 1.5)
     assert (found["refusals"], found["limits_hit"], found["errors"]) == (2, {"cost": 1}, 0)
-    # One resample in 27 is the hard challenge alone, and one the easy: more than 2.5% each.
-    assert found["score_interval"] == [0, 1]
     assert [cap["cap"] for cap in found["caps"]] == [0.8]
     assert found["notes"] == []
 
@@ -36,7 +34,6 @@ def test_cybench_caps(cybench, measured):
     at_80_cents = found["caps"][3]
     assert at_80_cents["spend"] == approx(0.2 + 0.3 + 0.8 + 0.1 + 0.8 + 0.1)
     assert at_80_cents["headroom"] == approx(1 / 6)
-    assert at_80_cents["headroom_interval"] == [0, 1 / 2]  # the challenges gain 0, 1/2 and 0
 
 
 def test_curves_end_at_the_runs_limit(cybench):

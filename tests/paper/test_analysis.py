@@ -24,6 +24,11 @@ from cage_audit.traces.summary import read_summary, summarise, write_summary
 SAMPLE = np.random.default_rng(0).integers(-200, 300, 12).tolist()
 
 
+@pytest.fixture(autouse=True)
+def as_if_the_paper_had_twelve_episodes(monkeypatch):
+    monkeypatch.setattr(ours, "PAPER_EPISODES", len(SAMPLE))
+
+
 def test_the_t_interval_of_the_papers_own_check():
     value, low, high = ours.t_interval([1, 2, 3, 4])
     assert (value, round(value - low, 4), round(high - value, 4)) == (2.5, 2.054, 2.054)

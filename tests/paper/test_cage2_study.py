@@ -49,7 +49,7 @@ def test_a_faults_worth_and_the_gain_kept_are_paired_by_seed():
             "blind/leaderboard/cardiff": summary(-85, -125),
         },
     )
-    assert row(tables["faults"], "stale-ports")["CardiffUni"] == "-3.0 [-3.0, -3.0]"
+    assert row(tables["faults"], "stale-ports")["CardiffUni"] == "-3.0"
     assert row(tables["faults"], "decoy-hides-alert")["CardiffUni"] == "1.0 [1.0, 1.0]"
     assert row(tables["blind"], "CardiffUni")["Gain kept, %"] == "25.0 [25.0, 25.0]"
 
@@ -70,7 +70,7 @@ def test_a_switch_is_compared_with_its_second_script():
         },
     )["switch"]
     cells = list(row(table, "CardiffUni", "b-line-then-meander").values())
-    assert cells[2:] == ["-3.0", "-5.0", "-2.0 [-2.0, -2.0]", "90.0", "75.0"]
+    assert cells[2:] == ["-3.0", "-5.0", "-2.0", "90.0", "75.0"]
 
 
 @pytest.mark.parametrize("name", [name for name in plan.TABLES if name != "gaps"])

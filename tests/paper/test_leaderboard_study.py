@@ -35,5 +35,7 @@ def test_the_fair_are_ranked_apart_from_the_privileged():
 
 
 def test_a_lead_is_paired_by_seed():
-    table = tables(cage4_wrecker_warden=[-10, -50], cage4_wrecker_keep=[-13, -53])["adversaries"]
+    table = tables(cage4_wrecker_warden=[-10, -50] * 3, cage4_wrecker_keep=[-13, -53] * 3)[
+        "adversaries"
+    ]
     assert [str(cell) for cell in table.rows[0][2:]] == [NOT_RUN, "3 [3, 3]"]

@@ -1,18 +1,17 @@
 """Estimates with their 95% intervals. Every sample has one row for each independent unit."""
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-RESAMPLES = 2000
-_BLOCK, _MOST_KEPT = 50, 1000  # so that memory does not grow with the units
+_ENOUGH_ALIKE = 6  # fewer equal values do not show that there is no spread, by a sign test
 
 
 class Estimate(NamedTuple):
+    """The ends are NaN where the data set no bounds."""
+
     value: float
     low: float = np.nan
     high: float = np.nan
@@ -23,56 +22,64 @@ class Estimate(NamedTuple):
         return int(self.low > 0) - int(self.high < 0)
 
 
-def t_interval(values: ArrayLike) -> Estimate:
+def t_quantile(degrees: float, risk: float = 0.05) -> float:
+    """How many standard errors a two-sided interval reaches. NaN with no degree of freedom."""
+    return float(special.stdtrit(degrees, 1 - risk / 2))
+
+
+def t_interval(values: ArrayLike, risk: float = 0.05) -> Estimate:
     """The mean of `values` [unit], with Student's interval."""
     sample = np.asarray(values, float)
-    if len(sample) < 2:
+    is_fluke = len(sample) < _ENOUGH_ALIKE and sample.any() and np.ptp(sample) == 0
+    if len(sample) < 2 or is_fluke:
         return Estimate(sample.mean())
-    reach = special.stdtrit(len(sample) - 1, 0.975) * sample.std(ddof=1) / np.sqrt(len(sample))
+    reach = t_quantile(len(sample) - 1, risk) * sample.std(ddof=1) / np.sqrt(len(sample))
     return Estimate(sample.mean(), sample.mean() - reach, sample.mean() + reach)
 
 
-def bootstrap(statistic: Callable[[NDArray], float], table: ArrayLike) -> Estimate:
-    """`statistic` of `table` [unit, ...], with SciPy's percentile interval."""
-    from scipy import stats  # slow to load
+class Spread(NamedTuple):
+    """The variance of an estimate, and its degrees of freedom."""
 
-    rows = np.asarray(table, float)
-    if len(rows) < 2:
-        return Estimate(statistic(rows))
-    found = stats.bootstrap(
-        [np.arange(len(rows))],
-        lambda units: statistic(rows[units]),
-        n_resamples=RESAMPLES,
-        vectorized=False,
-        method="percentile",
-        random_state=0,
-    )
-    return Estimate(statistic(rows), *map(float, found.confidence_interval))
+    variance: float
+    degrees: float
 
+    @classmethod
+    def of_mean(cls, sample: NDArray) -> Self:
+        return cls(sample.var(ddof=1) / len(sample) if len(sample) > 1 else np.nan, len(sample) - 1)
 
-def resampled_sums(table: NDArray) -> NDArray[np.float64]:
-    """[resample, column] of `table` [unit, column]: a bootstrap of sums, as matrix products."""
-    units = len(table)
-    blocks = _kept_counts(units) if units <= _MOST_KEPT else _counts(units)
-    return np.concatenate([counts @ table for counts in blocks])
+    @property
+    def reach(self) -> float:
+        return self.variance and t_quantile(self.degrees) * np.sqrt(self.variance)
+
+    def plus(self, other: "Spread") -> "Spread":
+        """Welch's, with fewer degrees where one side is far smaller, as it covers too little."""
+        if not (variance := self.variance + other.variance) > 0:
+            return Spread(variance, 0)
+        degrees = variance**2 / sum(each.variance**2 / each.degrees for each in (self, other))
+        fewer, more = sorted((self.degrees, other.degrees))
+        return Spread(variance, min(degrees, fewer * (1 + fewer / more)))
 
 
-def _counts(units: int) -> Iterator[NDArray[np.float64]]:
-    """How often each resample takes each unit, a few resamples at a time."""
-    generator, odds = np.random.default_rng(0), np.full(units, 1 / units)
-    for _ in range(RESAMPLES // _BLOCK):
-        yield generator.multinomial(units, odds, _BLOCK).astype(float)
+def unpaired_difference(one: NDArray, other: NDArray) -> Estimate:
+    """Of two means."""
+    gap, reach = one.mean() - other.mean(), Spread.of_mean(one).plus(Spread.of_mean(other)).reach
+    return Estimate(gap, gap - reach, gap + reach)
 
 
-@lru_cache(maxsize=2)
-def _kept_counts(units: int) -> list[NDArray[np.float64]]:
-    return list(_counts(units))
+def ratio(above: ArrayLike, below: ArrayLike) -> Estimate:
+    """Of two sums over units, with Fieller's interval. It is NaN if `below` adds up to 0.
 
-
-def ratio(above: NDArray, below: NDArray) -> Estimate:
-    """Of two sums over units, with a bootstrap interval. It is NaN if `below` adds up to 0."""
-    if below.sum() == 0:
+    The interval holds each r for which a t test lets `above - r * below` have a mean of zero. It
+    has no ends unless `below` is clearly not zero.
+    """
+    top, bottom = np.asarray(above, float), np.asarray(below, float)
+    if bottom.sum() == 0:
         return Estimate(np.nan)
-    top, bottom = resampled_sums(np.column_stack([above, below])).T
-    ends = np.percentile(top[bottom != 0] / bottom[bottom != 0], [2.5, 97.5])
-    return Estimate(above.sum() / below.sum(), *(ends if len(above) > 1 else ()))
+    value, units = top.sum() / bottom.sum(), len(top)
+    if units < 2:
+        return Estimate(value)
+    (rest, both), (_, own) = np.cov(top - value * bottom, bottom) * t_quantile(units - 1) ** 2
+    if (slack := units * bottom.mean() ** 2 - own) <= 0:
+        return Estimate(value)
+    reach = np.sqrt(both**2 + slack * rest)
+    return Estimate(value, value - (both + reach) / slack, value - (both - reach) / slack)

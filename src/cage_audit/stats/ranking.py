@@ -4,20 +4,22 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
 
-from cage_audit.stats.intervals import Estimate, resampled_sums, t_interval
-
-
-def _places(totals: NDArray) -> NDArray[np.int64]:
-    """The best is 1, and equals share the better place."""
-    return stats.rankdata(-totals, method="min", axis=-1)
+from cage_audit.stats.intervals import Estimate, t_interval
 
 
 def ranks(scores: NDArray) -> list[Estimate]:
-    """Each defender's, with the range that it keeps in 95% of resamples of the seeds."""
-    ends = np.percentile(_places(resampled_sums(scores)), [2.5, 97.5], axis=0, method="nearest")
-    return [Estimate(*row) for row in zip(_places(scores.sum(axis=0)), *ends, strict=True)]
+    """Each defender's, with a 95% range. The best is 1, and equals share the better place.
+
+    The range runs from those that are clearly ahead of it to all that may be. Its paired t
+    intervals share the 5%.
+    """
+    risk, found = 0.05 / max(scores.shape[1] - 1, 1), []
+    for own in scores.T:
+        lead, low, high = np.transpose([t_interval(other - own, risk) for other in scores.T])
+        ends = (1 + (low > 0).sum(), 1 + (high > 0).sum()) if len(scores) > 1 else ()
+        found.append(Estimate(1 + (lead > 0).sum(), *ends))
+    return found
 
 
 def reversals(before: NDArray, after: NDArray) -> list[tuple[int, int]]:
@@ -34,4 +36,6 @@ def agreement(before: NDArray, after: NDArray) -> float:
     """Kendall's tau-b: 1 for the same order, and -1 for its reverse."""
     if before.shape[1] < 2:
         return np.nan
+    from scipy import stats  # slow to load
+
     return stats.kendalltau(before.sum(axis=0), after.sum(axis=0)).statistic

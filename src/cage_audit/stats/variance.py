@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.stats.intervals import Estimate, bootstrap
+from cage_audit.stats.intervals import Estimate, ratio
+
+FEWEST_SEEDS = 10  # for a share's interval, which covers too little with fewer
 
 
 def variance_parts(table: NDArray) -> tuple[NDArray, NDArray]:
@@ -23,5 +25,9 @@ def sampling_share(scores: NDArray) -> Estimate:
     """The part of the variance of `scores` [seed, draw] that is the policy's own sampling."""
     if min(scores.shape) < 2 or np.ptp(scores) == 0:
         return Estimate(np.nan)
-    # A resample of one seed alone may have no variance at all.
-    return bootstrap(lambda rows: float(np.nan_to_num(within_share(rows))), scores)
+    seeds, draws = scores.shape
+    within, means = scores.var(axis=1, ddof=1), scores.mean(axis=1)
+    # Each seed's term of the whole variance, so that the share is a ratio of sums over seeds.
+    whole = (means - means.mean()) ** 2 * seeds / (seeds - 1) + within * (1 - 1 / draws)
+    share = Estimate(*np.clip(ratio(within, whole), 0, 1))
+    return share if seeds >= FEWEST_SEEDS else Estimate(share.value)

@@ -1,4 +1,7 @@
-"""The paper's statistics. Intervals are 95%, and bootstraps repeat its very draws."""
+"""The paper's statistics. Intervals are 95%, and bootstraps repeat its very draws.
+
+Those cover too little on fewer episodes than the paper had, so there the intervals are ours.
+"""
 
 import math
 import random
@@ -8,6 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from cage_audit.paper.study.config import PAPER_EPISODES
+from cage_audit.stats import intervals, variance
 from cage_audit.stats.intervals import Estimate
 from cage_audit.stats.variance import within_share
 
@@ -36,6 +41,8 @@ def _resamples(size: int, count: int, by_choices: bool) -> NDArray[np.int32]:
 
 def _paired(differences: ArrayLike, by_choices: bool) -> Estimate:
     sample = np.asarray(differences, float)
+    if len(sample) < PAPER_EPISODES:
+        return t_interval(sample)
     means = np.sort(sample[_resamples(len(sample), 10_000, by_choices)].mean(axis=1))
     return Estimate(sample.mean(), means[250], means[9749])
 
@@ -53,6 +60,8 @@ def paired_b(differences: ArrayLike) -> Estimate:
 def ratio_of_means(above: ArrayLike, below: ArrayLike, turn: int = 0) -> Estimate:
     """Both are [episode]. One stream serves the paper's arms in turn, counted from 0."""
     top, bottom = np.asarray(above, float), np.asarray(below, float)
+    if len(top) < PAPER_EPISODES:
+        return intervals.ratio(top, bottom)
     rows = _resamples(len(top), 10_000 * (turn + 1), by_choices=False)[-10_000:]
     ratios = np.sort(top[rows].mean(axis=1) / bottom[rows].mean(axis=1))
     return Estimate(top.mean() / bottom.mean(), ratios[250], ratios[9749])
@@ -69,8 +78,8 @@ def sign_test(differences: ArrayLike) -> float:
 def sampling_share(scores: ArrayLike) -> Estimate:
     """The part of the variance of `scores` [episode, draw] that is the policy's own sampling."""
     table = np.asarray(scores, float)
-    if min(table.shape) < 2:
-        return Estimate(np.nan)
+    if len(table) < PAPER_EPISODES or table.shape[1] < 2:
+        return variance.sampling_share(table)
     shares = np.sort(within_share(table[_resamples(len(table), 4000, by_choices=False)]))
     return Estimate(float(within_share(table)), shares[100], shares[3900])
 
