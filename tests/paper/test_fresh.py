@@ -55,11 +55,11 @@ def test_no_seed_is_one_that_was_played_before():
 def test_each_sampler_gets_its_own_verdict_and_intervals(tables):
     claims, values = tables(Fresh(STUDY).arms)
     assert "not run" not in claims.to_numpy()
-    assert claims.loc[2, ["Sampler mkl", "Sampler torch"]].tolist() == ["held", "did not hold"]
+    assert claims.loc[2, ["Sampler mkl", "Sampler torch"]].tolist() == ["held", "inconclusive"]
     assert values.loc[2, "torch minus mkl"].tolist() == [-20] * 4
     reach = (values["Sampler mkl, high"] - values["Sampler mkl, low"]) / 2
     assert reach[7].tolist() == pytest.approx([1.96 * 10 / 400**0.5] * 4, rel=0.25)
-    assert reach[1].tolist() == pytest.approx([1.96 * 10 / 100**0.5] * 2, rel=0.25)
+    assert reach[1].tolist() == pytest.approx([1.96 * 10 / 400**0.5] * 2, rel=0.25)
 
 
 def test_a_claim_with_a_missing_arm_is_not_run(tables):

@@ -92,12 +92,39 @@ def test_with_every_arm_every_value_is_computed_or_cited(builder):
 def test_a_training_claim_fails_if_the_runs_say_otherwise(builder):
     """The invented F leads N at every update, and all its runs end above the release."""
     assert outcomes(builder.ledger)[-2:] == ["did not hold"] * 2
+    claim = CLAIMS[-2]
     published = {
         name: Estimate(float(builder.ledger[name].published.value))
-        for claim in CLAIMS[-2:]
         for name in (*claim.values, *(case.value for case in claim.cases))
     }
-    assert [outcome(claim, published) for claim in CLAIMS[-2:]] == ["held"] * 2
+    assert outcome(claim, published) == "held"
+
+
+SHORT, SCORES = (-54, -81, -29), [(-187, -200, -174), (-136, -146, -126)]
+COSTS = [(99, 83, 115), (146, 142, 150)]
+
+
+@pytest.mark.parametrize(
+    ("place", "values", "expected"),
+    [
+        (0, [(-191, -203, -180), (-131, -141, -122)], "held"),
+        (0, [(-191, -400, 0), (-131, -141, -122)], "inconclusive"),
+        (0, [(-250, -260, -240), (-131, -141, -122)], "did not hold"),
+        (1, [(25, 15, 35)] * 3 + [(5, -5, 15)], "inconclusive"),
+        (3, [*COSTS, (1, -4, 6), (0, 0, 0), *SCORES], "held"),
+        (3, [*COSTS, (0, -80, 80), (0, 0, 0), *SCORES], "inconclusive"),
+        (3, [*COSTS, (50, 40, 60), (0, 0, 0), *SCORES], "did not hold"),
+        (5, [(51, 30, 72), (49, 28, 70)], "inconclusive"),
+        (6, [*SCORES, (-950, -1300, -600), (-840, -900, -780)], "inconclusive"),
+        (7, [(0.01,), (0.2,)], "inconclusive"),
+        (9, [SCORES[0], SHORT, (-30, -49, -10), (-44.6, -72.4, -19.3)], "did not hold"),
+        (9, [SCORES[0], SHORT, SHORT, (-20, -90, 50)], "inconclusive"),
+        (9, [SCORES[0], SHORT, (-2, -12, 8), SHORT], "held"),
+    ],
+)
+def test_a_wide_interval_neither_shows_equality_nor_refutes(place, values, expected):
+    ours = dict(zip(CLAIMS[place].values, (Estimate(*each) for each in values), strict=True))
+    assert outcome(CLAIMS[place], ours) == expected
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from cage_audit.paper.report.ledger.settings import arms_of
 from cage_audit.paper.report.published import published_values
 from cage_audit.paper.study.config import PAPER_EPISODES
 from cage_audit.paper.study.fresh import SAMPLERS, Fresh, FreshStudy, folder_of
-from cage_audit.report.table import NOT_RUN, Cell, Number, Table, number
+from cage_audit.report.table import NOT_RUN, Number, Table, number
 from cage_audit.stats.intervals import Estimate
 
 _RESAMPLES = 1000
@@ -32,7 +32,8 @@ class Resampled(NamedTuple):
 
     @property
     def estimate(self) -> Estimate:
-        return Estimate(self.value, *np.quantile(self.resamples, [0.025, 0.975]))
+        ends = np.quantile(self.resamples, [0.025, 0.975]) if len(self.resamples) else ()
+        return Estimate(self.value, *ends)
 
     def minus(self, other: "Resampled") -> "Resampled":
         return Resampled(self.value - other.value, self.resamples - other.resamples)
@@ -54,9 +55,8 @@ def _resampled(name: str, evidence: Evidence) -> Resampled:
     def value_on(episodes: NDArray[np.int64]) -> float:
         return measure(quantity, replace(question, evidence=evidence.resampled(episodes))).value
 
-    # A published score is a mean of 100 episodes, and strays as far as such means do.
-    size = min(seeds, PAPER_EPISODES) if name in REPRODUCTION.values else seeds
-    resamples = stream.randint(seeds, size=(_RESAMPLES, size))
+    count = _RESAMPLES if seeds >= PAPER_EPISODES else 0  # on fewer, a bootstrap covers too little
+    resamples = stream.randint(seeds, size=(count, seeds))
     return Resampled(value_on(np.arange(seeds)), np.array([*map(value_on, resamples)]))
 
 
@@ -80,8 +80,7 @@ def _claims(seeds: str, played: Mapping[str, Mapping[str, Resampled]]) -> Table:
     table = Table(
         "The evaluation claims on fresh seeds",
         f"{seeds} Each test is the one that the claim gets on the paper's seeds. But in claim 1, "
-        "both defenders play per episode, and the interval is the range of a mean of "
-        f"{PAPER_EPISODES} episodes.",
+        "both defenders play per episode.",
         ("Claim", "Statement", "Test", *(f"Sampler {sampler}" for sampler in SAMPLERS)),
     )
     estimates = [{name: each.estimate for name, each in played[s].items()} for s in SAMPLERS]
@@ -95,9 +94,8 @@ def _values(seeds: str, played: Mapping[str, Mapping[str, Resampled]]) -> Table:
     first, second = SAMPLERS
     table = Table(
         "The values behind those claims",
-        f"{seeds} Intervals are 95%, from {_RESAMPLES:,} resamples of the seeds. In claim 1 they "
-        f"are the range of a mean of {PAPER_EPISODES} episodes, which the authors' scores are. "
-        "Sampling shares are over two draws.",
+        f"{seeds} Intervals are 95%, from {_RESAMPLES:,} resamples of the seeds, if there are "
+        f"{PAPER_EPISODES} or more. Sampling shares are over two draws.",
         (
             *("Claim", "Value", "Published, on the paper's seeds"),
             *(f"Sampler {first}", f"Sampler {second}", f"{second} minus {first}"),
@@ -108,9 +106,7 @@ def _values(seeds: str, played: Mapping[str, Mapping[str, Resampled]]) -> Table:
             row = published_values()[name]
             one, other = (played[sampler].get(name) for sampler in SAMPLERS)
             gap = other.minus(one) if one and other else None
-            cells: list[Cell] = [_cell(each, like=row.value) for each in (one, other, gap)]
-            if claim is REPRODUCTION:
-                cells[-1] = ""  # its resamples are too short for this. Claim 7 has the gap.
+            cells = (_cell(each, like=row.value) for each in (one, other, gap))
             table.add(str(place), label, Number(*row.printed), *cells)
     return table
 

@@ -44,6 +44,6 @@ def scenarios(field: Field) -> Table:
         "The standing under other scenarios",
         f"Stock adversary, on the same {seeds:,} seeds. The scenario repaired turns off each known "
         "fault of the simulator that decides a score. A score and its paired change have 95% t "
-        "intervals, and a rank its range over 95% of resamples of the seeds.",
+        "intervals, and a rank its 95% range.",
         columns,
     )

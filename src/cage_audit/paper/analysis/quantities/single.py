@@ -5,7 +5,7 @@ from collections.abc import Callable
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, ZONES
 from cage_audit.paper.analysis.question import Question
 from cage_audit.paper.analysis.statistics import t_interval
-from cage_audit.stats.intervals import Estimate
+from cage_audit.stats.intervals import Estimate, ratio
 
 Quantity = Callable[[Question], float | Estimate]
 
@@ -15,7 +15,12 @@ def _per_episode(column: str) -> Quantity:
 
 
 def _pooled(above: str, below: str, scale: int = 1) -> Quantity:
-    return lambda q: scale * q.total(above) / q.total(below)
+    return lambda q: ratio(scale * q.column(above).sum(axis=1), q.column(below).sum(axis=1))
+
+
+def _mean_score(q: Question) -> Estimate:
+    """Its interval is over the arms, as the paper's is, or over the episodes of a single one."""
+    return t_interval(q.means if len(q.arms) > 1 else q.scores[:, 0])
 
 
 def own_restores_sent(q: Question) -> float:
@@ -63,7 +68,7 @@ def _flag_precision(q: Question) -> float:
 
 
 QUANTITIES: dict[str, Quantity] = {
-    "mean-score": lambda q: t_interval(q.means),
+    "mean-score": _mean_score,
     "episode-sd": lambda q: q.scores.std(axis=0, ddof=1).mean(),
     "executed-score": _per_episode("executed_score"),
     "best-episode": lambda q: q.scores.max(),

@@ -13,12 +13,12 @@ from cage_audit.stats.intervals import Estimate
 FORMAT_VERSION = 1
 
 
-def ours(entry: Entry, more_digits: int = 0) -> Number:
-    """To the paper's digits, and with an interval where it prints one."""
+def ours(entry: Entry, more_digits: int = 0, interval: bool = False) -> Number:
+    """To the paper's digits, and with an interval if asked for or if the paper prints one."""
     if not isinstance(entry.ours, Estimate):
         return Number(entry.ours or "")
     places = min(max(decimals(entry.published.value), 0) + more_digits, 16)
-    return number(entry.ours, places, interval=bool(entry.published.low))
+    return number(entry.ours, places, interval or bool(entry.published.low))
 
 
 def ledger_csv(entries: Iterable[Entry], caveat: str) -> str:
