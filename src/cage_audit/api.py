@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from cage_audit.report.card import Card
-    from cage_audit.report.compare import Ranking
+    from cage_audit.report.ranking import Ranking
     from cage_audit.report.scorecard.audit import Audit
 
 __all__ = ["Evaluation", "InputError", "TraceTables", "audit", "compare", "evaluate", "read_trace"]

@@ -44,8 +44,8 @@ def test_a_result_is_paired_with_names_on_common_seeds_and_steps(cli, tmp_path):
     mine = api.evaluate("sleep", first_seed=97, episodes=5, trace=tmp_path / "mine.parquet")
     found = json.loads(cli("compare", mine.trace, "KEEP", "hmarl", "sleep", "--json").stdout)
     assert found["paired_seeds"] == 3
-    assert {entry["steps_scored"] for entry in found["entries"]} == {499}
-    assert [entry["rank"] for entry in found["entries"]][::3] == [3, 3]
+    assert [entry["episodes"] for entry in found["entries"]] == [5, 100, 100, 100]
+    assert [pair["paired_seeds"] for pair in found["pairs"]] == [3, 3, 3, 100, 100, 100]
     _, hmarl, sleep = found["pairs"][:3]
     assert hmarl["incomparable"] == ["privileged reads: none against busy flag"]
     assert (sleep["incomparable"], sleep["score"]["difference"]) == ([], 0)
@@ -64,7 +64,7 @@ def test_names_are_played_for_other_conditions(tmp_path):
     mine = api.evaluate("sleep", episodes=2, trace=tmp_path / "mine.parquet", **conditions)
     assert len(api.compare(mine, "sleep").as_json()["incomparable"]) == 2
     ranking = api.compare(mine, "sleep", "keep")
-    assert ranking.ranks == [1, None, None] and "behind" not in repr(ranking)
+    assert ranking.ranks == [None, 2, 1]
     with pytest.raises(api.InputError, match="Give the same --steps and --scenario"):
         api.compare(mine)
     found = api.compare(mine, "sleep", **conditions).as_json()

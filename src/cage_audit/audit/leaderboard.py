@@ -18,7 +18,7 @@ from cage_audit.core.files import project_file, write_atomically
 from cage_audit.core.game import BuiltIn
 from cage_audit.report import leaderboard
 from cage_audit.report.card import Card, card_of, read_card
-from cage_audit.report.compare import Ranking
+from cage_audit.report.ranking import Ranking
 from cage_audit.traces.reader import Trace
 
 Result = Card | str | PathLike[str]
@@ -41,7 +41,7 @@ def compare(results: Sequence[Result], margin: float = 5, **conditions: Any) -> 
                 "leaderboard. Give the same --steps and --scenario, and the built-in defenders are "
                 "played with them."
             )
-    return Ranking(cards, margin, has_subject=bool(results))
+    return Ranking(cards if results else sorted(cards, key=lambda c: -c.score.mean), margin)
 
 
 def cards_of(
@@ -66,7 +66,9 @@ def cards_of(
     changes = {key: value for key, value in {"steps": steps, "scenario": scenario}.items() if value}
     for card in own:
         check_conditions(card, game, revision, steps, scenario)
-    game, revision = _game_of(own, game, revision)
+    names = {str(result).lower() for result in results if _is_name(result)}
+    fitting = [c for c in own if names <= leaderboard.entries(c.game, c.revision).keys()]
+    game, revision = _game_of(fitting, game, revision)
     if own and changes:
         changes |= {"first_seed": own[0].first_seed, "episodes": own[0].episodes}
         if not adversary_file(own[0].adversary.name):

@@ -16,10 +16,17 @@ from cage_audit.stats.intervals import Estimate, t_interval
 from cage_audit.stats.variance import within_share
 from cage_audit.traces.cells import by_cell, by_unit
 from cage_audit.traces.reader import Trace
+from cage_audit.traces.schema import chosen_settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUSY_FLAG, TRUE_STATE = "busy flag", "true state"
 _GENERATORS = "its own, with Python's, numpy's and torch's generators seeded"
+# The settings of an arm that a card's own keys account for. Any other goes under `settings`.
+_TOLD = {
+    *("game", "revision", "scenario", "steps", "adversary", "protocol", "first_seed", "episodes"),
+    *("defender", "weights", "patches", "sampler", "draw"),
+    *("rule", "gap", "budget", "delivery", "cap", "prices", "blind"),
+}
 
 ByDraw = list[list[float]]  # [draw][episode]
 Conduct = dict[str, Any]
@@ -106,6 +113,7 @@ class Card(_Part):
     cap: float | None
     prices: dict[str, Any] | None
     blind: bool
+    settings: dict[str, Any] = {}  # any others of its arm that are not the default
     privileged_reads: list[Read]
     possible_reads: list[Read] = []  # the audit cannot tell
     repeatable: bool | None  # None if no episode was played twice
@@ -206,6 +214,7 @@ def card_of(
         cap=arm.get("cap"),
         prices=header.get("prices"),
         blind=arm.get("blind", False),
+        settings={key: value for key, value in chosen_settings(arm).items() if key not in _TOLD},
         privileged_reads=list(dict.fromkeys(reads)),
         possible_reads=_possible_reads(first, conducts, reads),
         repeatable=repeatable,

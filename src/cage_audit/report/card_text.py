@@ -39,6 +39,7 @@ def conditions_of(card: Card) -> str:
         card.supervisor and f"supervisor {card.supervisor}",
         card.prices and f"spend capped at {card.cap:g} {card.prices['unit']}",
         card.blind and "alerts blanked",
+        *(f"{key} {json.dumps(value, ensure_ascii=False)}" for key, value in card.settings.items()),
     ]
     return "; ".join(str(condition) for condition in conditions if condition) or "none"
 

@@ -1,12 +1,11 @@
-"""Cards side by side: how far apart, whether that means anything, and what would settle it."""
+"""Two cards side by side: whether they compare, how far apart, and what would settle it."""
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 from scipy import special
 
 from cage_audit.report.card import Card, Score
@@ -14,49 +13,77 @@ from cage_audit.report.card_text import (
     conditions_of,
     game_of,
     listed,
-    reads_of,
     scenario_of,
     seeds_of,
     simulator_of,
 )
 from cage_audit.report.table import Number, Table, number
-from cage_audit.report.terminal import as_text
-from cage_audit.stats.intervals import Estimate, t_interval
+from cage_audit.stats.intervals import Estimate, t_interval, unpaired_difference
 
 _Z_INTERVAL, _Z_POWER = special.ndtri([0.975, 0.8])
 
-
-class _Aspect(NamedTuple):
-    value: Callable[[Card], object]
-    words: Callable[[Card], object]
-
-
-def _shown(value: Callable[[Card], object]) -> _Aspect:
-    return _Aspect(value, value)
-
-
-_READS, _SEEDS = "privileged reads", "seeds"
-_ASPECTS = {
-    "game": _shown(game_of),
-    "scenario": _Aspect(lambda card: card.scenario.changes, scenario_of),
-    "adversary": _Aspect(
-        lambda card: card.adversary.sha256,
-        lambda card: f"{card.adversary.name} ({card.adversary.sha256[:8]})",
-    ),
-    "simulator": _Aspect(lambda card: card.simulator.modified_source, simulator_of),
-    "protocol": _shown(lambda card: card.protocol),
-    "steps scored": _Aspect(
-        lambda card: (card.steps, card.steps_scored),
-        lambda card: (
-            f"{card.steps_scored} in {len(card.cells)} episodes"
-            if card.cells
-            else f"{card.steps_scored} of {card.steps}"
-        ),
-    ),
-    "supervisor, cap or blinding": _shown(conditions_of),
-    _READS: _shown(lambda card: ", ".join(card.read_kinds) or "none"),
-    "action selection": _shown(lambda card: "greedy" if card.sampler == "greedy" else "its own"),
+# What two cards may differ in. All else must be equal, so a new key keeps results apart.
+_FREE: dict[str, Any] = {
+    **dict.fromkeys(("version", "artifact", "first_seed", "episodes", "draws", "sampler"), True),
+    **dict.fromkeys(("privileged_reads", "possible_reads", "repeatable", "carries_memory"), True),
+    **dict.fromkeys(("score", "executed_score", "claimed_score", "cells", "spend"), True),
+    **dict.fromkeys(("sampling_share", "notes"), True),
+    "scenario": {"name"},
+    "adversary": {"name"},
+    "simulator": {"backend", "cage_audit", "commit", "repeats_cyborg"},
 }
+
+
+def _steps_of(card: Card) -> str:
+    whole = f"in {len(card.cells)} episodes" if card.cells else f"of {card.steps}"
+    return f"{card.steps_scored} {whole}"
+
+
+_WORDS: dict[str, tuple[str, Callable[[Card], str]]] = {
+    **dict.fromkeys(("game", "revision"), ("game", game_of)),
+    "scenario": ("scenario", scenario_of),
+    "adversary": ("adversary", lambda card: f"{card.adversary.name} ({card.adversary.sha256[:8]})"),
+    "simulator": ("simulator", simulator_of),
+    **dict.fromkeys(("steps", "steps_scored"), ("steps scored", _steps_of)),
+    **dict.fromkeys(
+        ("supervisor", "cap", "prices", "blind"), ("supervisor, cap or blinding", conditions_of)
+    ),
+}
+_HABITS: dict[str, Callable[[Card], str]] = {  # they are named, and still leave a verdict
+    "privileged reads": lambda card: ", ".join(card.read_kinds) or "none",
+    "action selection": lambda card: "greedy" if card.sampler == "greedy" else "its own",
+}
+
+
+def on_shared_steps(*cards: Card) -> list[Card]:
+    return [card.cut_to(min(each.steps_scored for each in cards)) for card in cards]
+
+
+def shared_seeds(first: Card, second: Card) -> range:
+    """Empty unless there are two."""
+    ours, theirs = first.seeds, second.seeds
+    seeds = range(max(ours.start, theirs.start), min(ours.stop, theirs.stop))
+    return seeds if len(seeds) > 1 else range(0)
+
+
+def unlike(first: Card, second: Card) -> list[str]:
+    """Why the two are not known to have played the same game. Empty if they are."""
+    cards = on_shared_steps(first, second)
+    one, other = (card.model_dump(exclude=_FREE) | card.settings for card in cards)
+    keys = [key for key in one | other if key != "settings" and one.get(key) != other.get(key)]
+    if False in (card.simulator.repeats_cyborg for card in cards):
+        keys.append("simulator")
+    elif "revision" in keys and one["simulator"]["modified_source"] is None:
+        keys = [key for key in keys if key != "simulator"]  # it would say the same again
+    found: dict[str, str] = {}
+    for key in ["game"] if "game" in keys else keys:
+        title, words = _WORDS.get(key, (key, None))
+        sides = [*map(words, cards)] if words else [c.get(key, "the default") for c in (one, other)]
+        both = f"{sides[0]}, but not the same {key}"
+        found.setdefault(title, both if sides[0] == sides[1] else f"{sides[0]} against {sides[1]}")
+    if choosers := [card.artifact.name for card in cards if "seed" in card.read_kinds]:
+        found["seeds"] = f"{listed(choosers)} chose its own"
+    return [f"{title}: {words}" for title, words in found.items()]
 
 
 class Difference(NamedTuple):
@@ -79,93 +106,85 @@ class Difference(NamedTuple):
         return max(2, math.ceil((z * self.sd / gap) ** 2)) if gap and self.sd > 0 else None
 
 
-def _in_common(cards: Sequence[Card]) -> tuple[list[Card], range]:
-    """On the steps and seeds that all have. Without two such seeds, each keeps its own."""
-    cut = [card.cut_to(min(each.steps_scored for each in cards)) for card in cards]
-    seeds = range(max(card.seeds.start for card in cut), min(card.seeds.stop for card in cut))
-    return ([card.on_seeds(seeds) for card in cut], seeds) if len(seeds) > 1 else (cut, range(0))
-
-
-def _obstacles(first: Card, second: Card) -> dict[str, str]:
-    found = {
-        name: f"{aspect.words(first)} against {aspect.words(second)}"
-        for name, aspect in _ASPECTS.items()
-        if aspect.value(first) != aspect.value(second)
-    }
-    if first.game != second.game:
-        return {"game": found["game"]}
-    if False in (first.simulator.repeats_cyborg, second.simulator.repeats_cyborg):
-        found["simulator"] = f"{simulator_of(first)} against {simulator_of(second)}"
-    if first.prices and second.prices and first.prices != second.prices:
-        found["prices"] = "the caps are counted in different ones"
-    return found
-
-
 class Comparison:
+    """It rests on these two cards alone, whatever else they are shown with."""
+
     def __init__(self, first: Card, second: Card, margin: float = 5) -> None:
-        self._cards, self.paired_seeds = _in_common([first, second])
-        self._margin, self._was_cut = margin, first.steps_scored != second.steps_scored
-        one, other = self._cards
+        self._cards, self._margin = (first, second), margin
+        self.paired_seeds, self.obstacles = shared_seeds(first, second), unlike(first, second)
+        self.is_same_game = not self.obstacles
+        if first.game == second.game:
+            self.obstacles += (
+                f"{title}: {words(first)} against {words(second)}"
+                for title, words in _HABITS.items()
+                if words(first) != words(second)
+            )
+        cards = on_shared_steps(first, second)
+        if self.paired_seeds:
+            cards = [card.on_seeds(self.paired_seeds) for card in cards]
+        else:
+            apart = f"seeds: {seeds_of(first)} and {seeds_of(second)} give no pairs of episodes"
+            self.obstacles.append(apart)
+        one, other = cards
+        self._shared_steps = one.steps_scored if one.steps_scored == other.steps_scored else None
         self.official = self._difference(one.score, other.score)
         self.executed = self._difference(one.executed_score, other.executed_score)
-        found = _obstacles(one, other)
-        if not self.paired_seeds:
-            found[_SEEDS] = f"{seeds_of(first)} and {seeds_of(second)} give no pairs of episodes"
-        self.obstacles = [f"{name}: {words}" for name, words in found.items()]
-        self.is_same_game = found.keys() <= {_READS, _SEEDS, "action selection"}
 
     def _difference(self, *scores: Score) -> Difference:
         one, other = (np.mean(score.by_draw, axis=0) for score in scores)
         if self.paired_seeds:
-            differences = one - other
-            return Difference(t_interval(differences), differences.std(ddof=1))
-        gap = one.mean() - other.mean()
-        if min(len(one), len(other)) < 2:
-            return Difference(Estimate(gap), np.nan)
-        from scipy import stats  # slow to load
+            gaps = np.zeros_like(one) if self._play_alike(*scores) else one - other
+            return Difference(t_interval(gaps), gaps.std(ddof=1))
+        return Difference(unpaired_difference(one, other), math.hypot(_sd(one), _sd(other)))
 
-        interval = stats.ttest_ind(one, other, equal_var=False).confidence_interval()
-        return Difference(Estimate(gap, *interval), math.hypot(one.std(ddof=1), other.std(ddof=1)))
+    def _play_alike(self, *scores: Score) -> bool:
+        """Whether each seed and draw that both played came out the same. Others are only luck."""
+        ours, theirs = (
+            {draw or 0: row for draw, row in zip(card.draws, score.by_draw, strict=True)}
+            for card, score in zip(self._cards, scores, strict=True)
+        )
+        return {ours[draw] == theirs[draw] for draw in ours.keys() & theirs.keys()} == {True}
 
     def _verdict(self, difference: Difference) -> str:
         if not self.is_same_game:
             return "which says nothing of the better defender"
         if not difference.is_tie:
             return f"the {'first' if difference.estimate.value > 0 else 'second'} is ahead"
+        if np.isnan(difference.estimate.low):
+            return "too few episodes to tell"
         if difference.sd == 0:
             return "equal on every seed"
-        if np.isnan(difference.sd):
-            return "too few episodes to tell"
-        detect, bound = difference.episodes_to_detect(), difference.episodes_to_bound(self._margin)
-        seen = ""
-        if detect and detect > len(self.paired_seeds):  # its formula is too hopeful for a handful
-            seen = f"{detect:,} seeds each would settle a gap of this size, and "
-        return f"a tie: {seen}{bound:,} seeds would place it within {self._margin:g} points"
+        counts = {
+            "settle a gap of this size": difference.episodes_to_detect(),
+            f"place it within {self._margin:g} points": difference.episodes_to_bound(self._margin),
+        }
+        played = len(self.paired_seeds) or min(card.episodes for card in self._cards)
+        # The formulas are too hopeful for a handful of seeds.
+        more = [f"{n:,} seeds each would {goal}" for goal, n in counts.items() if n and n > played]
+        return "a tie" + f": {', and '.join(more)}" * bool(more)
 
     def table(self) -> Table:
-        seeds = self.paired_seeds
+        seeds, (first, second) = self.paired_seeds, self._cards
         table = Table(
             "The first minus the second",
             "Intervals are 95% t intervals. Settling means 80% power, with as many draws as now.",
             ("Item", "Value"),
         )
-        for title, card in zip(("First", "Second"), self._cards, strict=True):
-            table.add(title, f"{card.artifact.name}: {number(card.score.estimate, 2, True)}")
-        table.add(
-            "Pairs", f"seeds {seeds[0]} to {seeds[-1]}" if seeds else "none: Welch's interval"
-        )
-        if self._was_cut and len({card.steps_scored for card in self._cards}) == 1:
-            table.add("Steps", f"the first {self._cards[0].steps_scored}, which both are scored on")
-        for kind in sorted({kind for card in self._cards for kind in card.spend}):
-            table.add(
-                f"Reported {kind}", " against ".join(str(_spent(c, kind)) for c in self._cards)
-            )
+        for title, card in (("First", first), ("Second", second)):
+            score = number(card.score.estimate, 2, True)
+            table.add(title, f"{card.artifact.name}: {score}, on {card.episodes:,} episodes")
+        pairs = seeds and f"{len(seeds):,} seeds, {seeds[0]} to {seeds[-1]}"
+        table.add("Pairs", pairs or "none: Welch's interval")
+        if self._shared_steps and first.steps_scored != second.steps_scored:
+            table.add("Steps", f"the difference is on the first {self._shared_steps}")
+        for kind in sorted(first.spend | second.spend):
+            table.add(f"Reported {kind}", f"{spent(first, kind)} against {spent(second, kind)}")
         for title, found in [("Score", self.official), ("Executed effects", self.executed)]:
             table.add(title, f"{number(found.estimate, 2, True)}, {self._verdict(found)}")
         for obstacle in self.obstacles:
             table.add("Not comparable", obstacle)
         if not self.obstacles:
-            table.add("Comparable", "yes" + _proviso(self._cards))
+            table.add("Comparable", "yes" + proviso(self._cards))
         return table
 
     def as_json(self) -> dict[str, Any]:
@@ -185,130 +204,14 @@ class Comparison:
         }
 
 
-def _proviso(cards: Sequence[Card]) -> str:
+def _sd(scores: NDArray) -> float:
+    return scores.std(ddof=1) if len(scores) > 1 else np.nan
+
+
+def proviso(cards: Sequence[Card]) -> str:
     unsure = [card.artifact.name for card in cards if card.possible_reads]
     return f", unless {listed(unsure, 'or')} read what its audit could not rule out" * bool(unsure)
 
 
-def _standing(lead: Estimate) -> str:
-    return "too few episodes" if np.isnan(lead.low) else ("a tie", "ahead", "behind")[lead.sign]
-
-
-def _spent(card: Card, kind: str) -> Number:
+def spent(card: Card, kind: str) -> Number:
     return Number(f"{card.spend[kind]:.6g}" if kind in card.spend else "n/a")
-
-
-class Ranking:
-    """Any number of results, on the steps and seeds that all have. Each is set against the first.
-
-    Without a subject of its own, the best comes first.
-    """
-
-    def __init__(self, cards: Sequence[Card], margin: float = 5, has_subject: bool = True) -> None:
-        self._given = list(cards) if has_subject else sorted(cards, key=lambda c: -c.score.mean)
-        self.cards, self.seeds = _in_common(self._given)
-        self._margin, means = margin, [card.score.mean for card in self.cards]
-        alike = [p for p in range(len(means)) if not p or self.against_first(p).is_same_game]
-        self.order = sorted(range(len(means)), key=lambda p: (p not in alike, -means[p]))
-        self.ranks = [  # None for one that played another game than the first did
-            1 + sum(means[other] > mean for other in alike) if place in alike else None
-            for place, mean in enumerate(means)
-        ]
-
-    def between(self, one: int, other: int) -> Comparison:
-        cards = self._given if len(self.cards) == 2 else self.cards
-        return Comparison(cards[one], cards[other], self._margin)
-
-    def against_first(self, place: int) -> Comparison:
-        return self.between(0, place)
-
-    def frame(self) -> pd.DataFrame:
-        """A row for each result, in the order given. A difference is the first's score less its."""
-        rows = []
-        for place, card in enumerate(self.cards):
-            found = self.against_first(place)
-            gap = dict(
-                zip(
-                    ("difference", "difference_low", "difference_high"),
-                    found.official.estimate,
-                    strict=True,
-                )
-            )
-            rows.append(
-                self._entry(place)
-                | {f"reported_{kind}": mean for kind, mean in card.spend.items()}
-                | (gap | {"incomparable": found.obstacles} if place else {"incomparable": []})
-            )
-        return pd.DataFrame(rows).drop(columns="spend")
-
-    def __repr__(self) -> str:
-        return "\n\n".join(as_text(table, with_note=True) for table in self.tables())
-
-    def _entry(self, place: int) -> dict[str, Any]:
-        card = self.cards[place]
-        return {
-            "name": card.artifact.name,
-            "rank": self.ranks[place],
-            **card.score.model_dump(include={"mean", "low", "high"}),
-            "executed_mean": card.executed_score.mean,
-            "steps_scored": card.steps_scored,
-            "privileged_reads": card.read_kinds,
-            "possible_reads": card.possible_kinds,
-            "spend": card.spend,
-        }
-
-    def as_json(self) -> dict[str, Any]:
-        pairs = [
-            {"first": one, "second": other, **self.between(one, other).as_json()}
-            for one, other in combinations(range(len(self.cards)), 2)
-        ]
-        only = self.against_first(1).as_json() if len(pairs) == 1 else {}
-        entries = [self._entry(place) for place in range(len(self.cards))]
-        return {"paired_seeds": len(self.seeds), **only, "entries": entries, "pairs": pairs}
-
-    def table(self) -> Table:
-        first, kinds = self.cards[0], sorted({kind for card in self.cards for kind in card.spend})
-        seeds = f"seeds {self.seeds[0]} to {self.seeds[-1]}" if self.seeds else "its own seeds"
-        lengths = [{card.steps_scored for card in cards} for cards in (self._given, self.cards)]
-        is_aligned = len(lengths[0]) > len(lengths[1]) == 1
-        steps = f", and the first {first.steps_scored} steps" * is_aligned
-        table = Table(
-            "The ranking",
-            f"Each is scored on {seeds}{steps}. Brackets hold 95% intervals. A lead is over "
-            f"{first.artifact.name}, {'paired by seed' if self.seeds else 'with no pairs'}, and is "
-            "a tie if its interval holds zero.",
-            (
-                *("Rank", "Defender", "Score", "Executed effects", "Lead", "Verdict"),
-                *("Privileged reads", *(f"Reported {kind}" for kind in kinds)),
-            ),
-        )
-        for place in self.order:
-            card, lead = self.cards[place], self.between(place, 0).official.estimate
-            table.add(
-                Number(str(self.ranks[place] or "")),
-                card.artifact.name,
-                number(card.score.estimate, 1, True),
-                number(card.executed_score.estimate, 1),
-                number(lead, 1, True) if place else Number(""),
-                (_standing(lead) if self.ranks[place] else "not comparable") if place else "",
-                reads_of(card),
-                *(_spent(card, kind) for kind in kinds),
-            )
-        return table
-
-    def tables(self) -> list[Table]:
-        """As `cage-audit compare` prints them."""
-        if len(self.cards) == 2:
-            return [self.against_first(1).table()]
-        whose: dict[str, list[str]] = {}
-        for place in filter(None, self.order):
-            for obstacle in self.against_first(place).obstacles:
-                whose.setdefault(obstacle, []).append(self.cards[place].artifact.name)
-        limits = Table(
-            f"Can they be compared with {self.cards[0].artifact.name}?", "", ("Item", "Value")
-        )
-        for obstacle, names in whose.items():
-            limits.add("Not comparable", f"{listed(names)}, in {obstacle}")
-        if not whose:
-            limits.add("Comparable", "yes" + _proviso(self.cards))
-        return [self.table(), limits]

@@ -1,9 +1,12 @@
 """A trace's header. Its columns are its game's, and their shapes are read from the file."""
 
+from collections.abc import Mapping
 from typing import Any, NotRequired
 
 from pydantic import ConfigDict, TypeAdapter, with_config
 from typing_extensions import TypedDict
+
+from cage_audit.core.arm import Arm
 
 FORMAT_VERSION, OLDEST_VERSION = 3, 2
 HEADER_KEY, FOOTER_KEY = "cage-audit.header", "cage-audit.footer"
@@ -39,3 +42,9 @@ def checked_header(values: dict[str, Any]) -> Header:
         arm = {"game": "cage4", "revision": "latest", "scenario": "default", "steps": 500}
         values = values | {"arm": arm | values["arm"], "scenario": {}, "repeats_cyborg": None}
     return _HEADER.validate_python(values)
+
+
+def chosen_settings(arm: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a header's arm that are not defaults. An older trace lacks the newer ones."""
+    usual = Arm.model_construct(defender="").model_dump(mode="json")
+    return {key: value for key, value in arm.items() if value != usual.get(key)}

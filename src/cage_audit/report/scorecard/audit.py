@@ -15,8 +15,8 @@ from cage_audit.core.trials import DRAW, OFFICIAL, REPEAT, STOCK
 from cage_audit.report import page, viewer
 from cage_audit.report.card import Card, card_of
 from cage_audit.report.card_text import card_table, write_card
-from cage_audit.report.compare import Ranking
 from cage_audit.report.formats import write_table
+from cage_audit.report.ranking import Ranking
 from cage_audit.report.scorecard import costs, figures, losses, place, ranks
 from cage_audit.report.scorecard.entry import Entry
 from cage_audit.report.scorecard.field import SCORES, Field, mean, shown

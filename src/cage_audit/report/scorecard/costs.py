@@ -49,8 +49,8 @@ def gains(field: Field) -> Table:
     def cost(score: str) -> Column:
         return shown(lambda each: per_point(each, each.spend(field.prices), score), 3)
 
-    def from_alerts(each: Entry) -> np.ndarray:
-        return each.by_seed("score") - each.by_seed("score", BLIND)
+    def from_alerts(each: Entry) -> Estimate:
+        return per_point(each, 100 * (each.by_seed("score") - each.by_seed("score", BLIND)))
 
     columns = {
         "Gain over Sleep": shown(lambda each: t_interval(gain(each))),
@@ -61,14 +61,13 @@ def gains(field: Field) -> Table:
         columns |= {
             "Blind score": mean("score", BLIND, interval=True),
             "Blind, executed effects": mean("executed_score", BLIND),
-            "Gain that needs alerts, %": shown(
-                lambda each: per_point(each, 100 * from_alerts(each))
-            ),
+            "Gain that needs alerts, %": shown(lambda each: from_alerts(each.first_draw())),
         }
     return field.table(
         "What the spend bought",
         f"At stock with no cap, paired by seed. Cost is in {field.prices.unit}, and is undefined "
-        "without a clear gain. The blind control is the same defender with every alert blanked.",
+        "without a clear gain. The blind control is the same defender with every alert blanked, "
+        "on the first draw.",
         columns,
     )
 
@@ -80,7 +79,8 @@ def _step_up(each: Entry, trial: str, below: tuple[Entry, str]) -> Estimate:
 def caps(field: Field) -> Table:
     table = Table(
         "Under each budget cap",
-        "Each cap is played anew, at stock. Spend is the team's for an episode, in "
+        "Each cap is played anew, at stock, and every row is on the first draw. "
+        "Spend is the team's for an episode, in "
         f"{field.prices.unit}. A gain is over the row above, or over Sleep, paired by seed. The "
         "cap declines an action that the team cannot pay for. A defender declines when it leaves "
         "a free agent idle.",
@@ -89,7 +89,7 @@ def caps(field: Field) -> Table:
             *("Declined by the cap", "Declined by the defender"),
         ),
     )
-    for each in field.entries:
+    for each in map(Entry.first_draw, field.entries):
         below = field.sleep, STOCK
         for trial, cap in (field.values(CAP) | {STOCK: "none"}).items():
             columns = [

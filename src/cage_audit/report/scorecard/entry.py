@@ -1,6 +1,6 @@
 """Defenders that went through the same trials on the same seeds, and what can be asked of each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,11 @@ class Entry:
         if name.startswith(REPORTED) and name not in summary:
             return np.zeros(len(summary))
         return summary[name].to_numpy(float)
+
+    def first_draw(self) -> "Entry":
+        """The other trials play this draw alone, so only it may be set against them."""
+        kept = {trial: each for trial, each in self.summaries.items() if not trial.startswith(DRAW)}
+        return replace(self, summaries=kept)
 
     def crossed(self, name: str) -> NDArray[np.float64]:
         """[seed, draw], at stock."""

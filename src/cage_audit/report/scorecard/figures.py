@@ -17,8 +17,8 @@ from cage_audit.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERM
 SPEND = "score-against-spend"
 CAPTIONS = {
     SPEND: "Each line joins a defender's caps, from the tightest to none, which is "
-    "the large mark. A hollow mark is its blind control. Bars are 95% intervals. The scale is "
-    "logarithmic.",
+    "the large mark. A hollow mark is its blind control. All are on the first draw, with 95% "
+    "intervals. The scale is logarithmic.",
     "ranking": "Each defender's place under each score, adversary and cap. Defenders with equal "
     "scores keep the order of the first column.",
 }
@@ -37,7 +37,7 @@ def score_against_spend(field: Field) -> Figure:
         figure.subplots(1, 2, sharey=True), SCORES.items(), strict=True
     ):
         lines = []
-        for index, each in enumerate(field.entries):
+        for index, each in enumerate(entry.first_draw() for entry in field.entries):
             trials = [name for name in (*field.values(CAP), STOCK) if name in each.summaries]
             spend = [each.spend(field.prices, trial).mean() for trial in trials]
             value, low, high = np.transpose([each.mean(score, trial) for trial in trials])

@@ -10,7 +10,8 @@ from matplotlib.ticker import FuncFormatter, NullFormatter, SymmetricalLogLocato
 from cage_audit.report import leaderboard
 from cage_audit.report.card import Card
 from cage_audit.report.card_text import GAME_TITLES, listed
-from cage_audit.report.compare import Comparison, Ranking
+from cage_audit.report.compare import unlike
+from cage_audit.report.ranking import Ranking
 from cage_audit.report.style import GREY, VERMILION, new_figure
 
 _LONGEST_TITLE = 40
@@ -25,7 +26,7 @@ _DEEDS = {
 def among_known(card: Card, sleep: Card) -> Ranking:
     """With the leaderboard if that was played in the same game, and otherwise with Sleep alone."""
     known = [entry.card for entry in leaderboard.entries(card.game, card.revision).values()]
-    alike = [each for each in known if Comparison(card, each).is_same_game]
+    alike = [each for each in known if not unlike(card, each)]
     return Ranking([card, *(alike or [sleep])])
 
 
@@ -46,10 +47,12 @@ def _score(card: Card, sleep: Card) -> str:
 def _place(ranking: Ranking) -> str:
     if len(ranking.cards) == 2:
         return "The leaderboard was played under other conditions, so it has no place there."
+    if not ranking.ranks[0]:
+        return "One episode is too few to give it a place among the known defenders."
     by_sign: dict[int, list[str]] = {-1: [], 0: [], 1: []}
     for place in ranking.order:
         if place:
-            sign = ranking.against_first(place).official.estimate.sign
+            sign = ranking.between(0, place).official.estimate.sign
             by_sign[sign].append(ranking.cards[place].artifact.name)
     parts = [
         *(f"clearly behind {name}" for name in by_sign[-1][-1:]),
@@ -93,12 +96,14 @@ def sentences(card: Card, sleep: Card, ranking: Ranking, losses: pd.DataFrame) -
 
 
 def caption(ranking: Ranking) -> str:
-    seeds = f" on seeds {ranking.seeds[0]} to {ranking.seeds[-1]}" if ranking.seeds else ""
-    return f"Scores{seeds}, with 95% intervals. Further right is better. The scale is logarithmic."
+    return (
+        f"{ranking.seeds_told()} Bars are 95% intervals. Further right is better. The scale is "
+        "logarithmic."
+    )
 
 
 def plot_place(ranking: Ranking) -> Figure:
-    figure = new_figure(8, 1.1 + 0.24 * len(ranking.cards))
+    figure = new_figure(8, 1.1 + 0.24 * len(ranking.order))
     axes, titles = figure.subplots(), []
     for row, place in enumerate(ranking.order):
         card, colour = ranking.cards[place], GREY if place else VERMILION

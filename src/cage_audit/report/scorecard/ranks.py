@@ -54,8 +54,8 @@ def scores(field: Field) -> Table:
     official, executed, *_ = _rank_columns(field).values()
     return field.table(
         "The standing under both scores",
-        "Stock adversary. A score has a 95% t interval, and a rank its range over 95% of resamples "
-        "of the seeds, if it moves. The executed-effects score charges only for Restores that ran "
+        "Stock adversary. A score has a 95% t interval, and a rank its 95% range, if it is "
+        "in doubt. The executed-effects score charges only for Restores that ran "
         "and Impacts that worked. H-MARL is scored on 500 steps, as released, and others on 499.",
         {
             "Privileged reads": lambda each: each.privileges,
@@ -70,8 +70,7 @@ def scores(field: Field) -> Table:
 def ranks(field: Field) -> Table:
     return field.table(
         "Rank under each score, adversary and cap",
-        "Each column but the second ranks by the official score. Brackets hold the range over 95% "
-        "of resamples of the seeds.",
+        "Each column but the second ranks by the official score. Brackets hold its 95% range.",
         _rank_columns(field),
     )
 

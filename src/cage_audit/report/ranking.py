@@ -1,0 +1,138 @@
+"""Any number of cards in order. Those that played another game are shown apart."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cage_audit.report.card import Card
+from cage_audit.report.card_text import game_of, listed, reads_of, seeds_of
+from cage_audit.report.compare import Comparison, proviso, spent, unlike
+from cage_audit.report.table import Number, Table, number
+from cage_audit.report.terminal import as_text
+from cage_audit.stats.intervals import Estimate
+
+
+def verdict(lead: Estimate) -> str:
+    return "too few episodes" if np.isnan(lead.low) else ("a tie", "ahead", "behind")[lead.sign]
+
+
+class Ranking:
+    """Each keeps its own score. Leads are over the first that compares with another: `first`."""
+
+    def __init__(self, cards: Sequence[Card], margin: float = 5) -> None:
+        self.cards, self._margin, places = list(cards), margin, range(len(cards))
+        means = [card.score.mean for card in cards]
+        pairs = (pair for pair in combinations(places, 2) if not unlike(*(cards[p] for p in pair)))
+        self.first = next(pairs, [0])[0]
+        alike = (p for p in places if p == self.first or not unlike(cards[self.first], cards[p]))
+        self.order = sorted(alike, key=lambda place: -means[place])
+        ranked = [place for place in self.order if cards[place].episodes > 1]
+        self.ranks = [
+            1 + sum(means[other] > mean for other in ranked) if place in ranked else None
+            for place, mean in enumerate(means)
+        ]
+
+    def between(self, one: int, other: int) -> Comparison:
+        return Comparison(self.cards[one], self.cards[other], self._margin)
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each result, in the order given. A difference is the first's score less its."""
+        rows = []
+        for place, card in enumerate(self.cards):
+            found = self.between(self.first, place)
+            value, low, high = found.official.estimate
+            gap = {"difference": value, "difference_low": low, "difference_high": high}
+            gap |= {"paired_seeds": len(found.paired_seeds), "incomparable": found.obstacles}
+            rows.append(
+                self._entry(place)
+                | {f"reported_{kind}": mean for kind, mean in card.spend.items()}
+                | ({"incomparable": []} if place == self.first else gap)
+            )
+        return pd.DataFrame(rows).drop(columns="spend")
+
+    def __repr__(self) -> str:
+        return "\n\n".join(as_text(table, with_note=True) for table in self.tables())
+
+    def _entry(self, place: int) -> dict[str, Any]:
+        card = self.cards[place]
+        return {
+            "name": card.artifact.name,
+            "rank": self.ranks[place],
+            **card.score.model_dump(include={"mean", "low", "high"}),
+            "executed_mean": card.executed_score.mean,
+            "episodes": card.episodes,
+            "steps_scored": card.steps_scored,
+            "privileged_reads": card.read_kinds,
+            "possible_reads": card.possible_kinds,
+            "spend": card.spend,
+        }
+
+    def as_json(self) -> dict[str, Any]:
+        places = range(len(self.cards))
+        pairs = {pair: self.between(*pair).as_json() for pair in combinations(places, 2)}
+        ranked = (found for pair, found in pairs.items() if {*pair} <= {*self.order})
+        return {
+            "paired_seeds": min((found["paired_seeds"] for found in ranked), default=0),
+            **(pairs[0, 1] if len(pairs) == 1 else {}),
+            "entries": [*map(self._entry, places)],
+            "pairs": [{"first": a, "second": b, **found} for (a, b), found in pairs.items()],
+        }
+
+    def seeds_told(self) -> str:
+        whose: dict[str, list[str]] = {}
+        for card in (self.cards[place] for place in self.order):
+            whose.setdefault(seeds_of(card), []).append(card.artifact.name)
+        usual, *others = sorted(whose, key=lambda seeds: -len(whose[seeds]))
+        exceptions = "".join(f", but for {listed(whose[seeds])}: {seeds}" for seeds in others)
+        return f"The seeds of each score are {usual}{exceptions}."
+
+    def table(self) -> Table:
+        first = self.cards[self.first]
+        kinds = sorted({kind for place in self.order for kind in self.cards[place].spend})
+        table = Table(
+            f"The ranking in {game_of(first)}, against {first.adversary.name}",
+            f"{self.seeds_told()} Brackets hold 95% intervals. A lead is over "
+            f"{first.artifact.name}, paired on the seeds and steps that the two "
+            "share, and is a tie if its interval holds zero.",
+            (
+                *("Rank", "Defender", "Score", "Executed effects", "Lead", "Pairs", "Verdict"),
+                *("Privileged reads", *(f"Reported {kind}" for kind in kinds)),
+            ),
+        )
+        for place in self.order:
+            card, found = self.cards[place], self.between(place, self.first)
+            lead, pairs = found.official.estimate, Number(str(len(found.paired_seeds)))
+            cells = number(lead, 1, True), pairs, verdict(lead)
+            table.add(
+                Number(str(self.ranks[place] or "")),
+                card.artifact.name,
+                number(card.score.estimate, 1, True),
+                number(card.executed_score.estimate, 1),
+                *(("",) * 3 if place == self.first else cells),
+                reads_of(card),
+                *(spent(card, kind) for kind in kinds),
+            )
+        return table
+
+    def tables(self) -> list[Table]:
+        """As `cage-audit compare` prints them."""
+        if len(self.cards) == 2:
+            return [self.between(0, 1).table()]
+        name, whose = self.cards[self.first].artifact.name, dict[str, list[str]]()
+        limits = Table(f"Can they be compared with {name}?", "", ("Item", "Value"))
+        apart = Table(f"Not ranked: unlike {name}", "", ("Defender", "Score", "Not comparable in"))
+        for place, card in enumerate(self.cards):
+            if place not in self.order:
+                why = "; ".join(unlike(card, self.cards[self.first]))
+                apart.add(card.artifact.name, number(card.score.estimate, 1, True), why)
+            elif place != self.first:
+                for obstacle in self.between(self.first, place).obstacles:
+                    whose.setdefault(obstacle, []).append(card.artifact.name)
+        for obstacle, names in whose.items():
+            limits.add("Not comparable", f"{listed(names)}, in {obstacle}")
+        if not whose and len(self.order) > 1:
+            limits.add("Comparable", "yes" + proviso([self.cards[place] for place in self.order]))
+        return [table for table in (self.table(), limits, apart) if table.rows]
