@@ -14,9 +14,7 @@ from conftest import DATA, OTHER_PYTHON, ROOT
 from cage_audit import api
 from cage_audit.audit import programs
 from cage_audit.audit.source import name_of, opened
-from cage_audit.core.code import modules_reached
 from cage_audit.core.errors import InputError
-from cage_audit.core.registry import GAMES
 from cage_audit.report.card import read_card
 from cage_audit.traces.reader import Trace
 
@@ -290,13 +288,6 @@ def test_episodes_are_kept_only_for_our_own_code_and_name_their_commit(case, mon
         monkeypatch.setattr(programs, "code_digest", lambda *_, code=code, **__: code)
         commits.append(card_after(path, episodes=1, steps=20).simulator.commit)
     assert commits == ["first", "first", "third"]
-
-
-@pytest.mark.parametrize("game", GAMES)
-def test_our_own_code_is_the_engine_and_no_figure(game):
-    reached = modules_reached(*programs.code_roots(game))
-    assert f"cage_audit.games.{game}.engine.step" in reached
-    assert not [name for name in reached if ".report." in name]
 
 
 @pytest.mark.slow

@@ -137,28 +137,3 @@ def test_a_package_adds_a_defender_by_entry_point(tmp_path, monkeypatch):
     assert programs.is_current(Trace(trace))
     (package / "choice.py").write_text("ACTION = 'Monitor'")
     assert not programs.is_current(Trace(trace))
-
-
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [
-        ("def act(*_): open(HERE + chr(119)).read()", "w"),
-        ("W = open(HERE + '../away/' + chr(119)).read()\nact = lambda *_: 0", "away/w"),
-        ("UNSEEN_BY_PYTHON = 'models', 'm.onnx'\nact = lambda *_: 0", "models/m.onnx"),
-        (
-            "import sys\nsys.path.append(HERE + '../away')\nimport h\nact = lambda *_: 0",
-            "away/h.py",
-        ),
-        ("def path(n): return f'{HERE}/models/{n}.onnx'\nact = lambda *_: 0", "models/m.onnx"),
-        ("import os\nos.getenv('MODEL')\nact = lambda *_: 0", "$MODEL"),
-        ("def act(*_): open(HERE + 'w', 'a').close()", None),
-    ],
-)
-def test_all_that_a_program_reads_is_recorded(policy, tmp_path, text, name):
-    for file in ("own/w", "own/models/m.onnx", "away/w", "away/h.py"):
-        (tmp_path / file).parent.mkdir(exist_ok=True, parents=True)
-        (tmp_path / file).write_text("1")
-    path = policy(f"HERE = __file__[:-4]\n{text}", "own/p.py")
-    (episode,) = played(path, OTHER_PYTHON, game="cage2", adversary="sleep", steps=2, episodes=1)
-    inputs = [each.removeprefix(f"{tmp_path}/") for each in episode.conduct["inputs"]]
-    assert inputs == [name] * bool(name)

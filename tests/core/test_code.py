@@ -1,72 +1,62 @@
-"""The digest changes with the code that a module reaches, and with nothing else."""
+"""A stage's digest changes with any file in its folders, and with nothing else."""
 
-import subprocess
-import sys
+import ast
 
 import pytest
+from conftest import ROOT
 
-from cage_audit.core.code import code_digest, modules_reached
+from cage_audit.core import code
+from cage_audit.core.code import Stage, code_digest
 
 RULES = '"""The rules."""\nRATE = 1\n\n\ndef rate():\n    """Why."""\n    return RATE  # why\n'
+PACKAGE = ROOT / "src/cage_audit"
 
 
 @pytest.fixture
-def toy(tmp_path, monkeypatch):
-    package = tmp_path / "toy"
-    (package / "inner").mkdir(parents=True)
-    for name in ("__init__", "inner/__init__", "figure", "play"):
-        (package / f"{name}.py").touch()
-    (package / "inner/rules.py").write_text(RULES)
-    monkeypatch.syspath_prepend(tmp_path)
-    return package
+def changed_by(tmp_path, monkeypatch):
+    """The stages whose digest changes when a file is written."""
+    monkeypatch.setattr(code, "_PACKAGE", tmp_path)
+
+    def write(name, text):
+        before = {stage: code_digest.__wrapped__(stage) for stage in Stage}
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+        return {stage for stage in Stage if code_digest.__wrapped__(stage) != before[stage]}
+
+    return write
 
 
 @pytest.mark.parametrize(
-    "line",
-    [
-        "import toy.inner.rules as rules",
-        "from toy.inner import rules",
-        "from toy.inner.rules import *",
-        "from .inner.rules import RATE",
-        "from .inner import (\n    rules,\n)",
-        "def play():\n    from toy.inner.rules import rate",
-        "import_module('toy.inner.rules')",
-        "REGISTRY = {'rules': 'toy.inner.rules:rate'}",
-    ],
+    "name", ["compat/cage4/flat.py", "games/odds.csv", "__init__.py", "new/report/rules.py"]
 )
-def test_an_edit_counts_however_its_module_is_reached(toy, line):
-    (toy / "play.py").write_text(line)
-    before = code_digest("toy.play")
-    without = code_digest("toy.play", leaving_out=["toy.inner"])
-    (toy / "inner/rules.py").write_text(RULES.replace("= 1", "= 0"))
-    assert code_digest("toy.play") != before
-    assert code_digest("toy.play", leaving_out=["toy.inner"]) == without
+def test_any_file_counts_though_nothing_names_it(changed_by, name):
+    assert changed_by(name, RULES) == changed_by(name, RULES.replace("1", "0")) == set(Stage)
 
 
-def test_words_layout_and_other_modules_do_not_count(toy):
-    (toy / "play.py").write_text("from .inner import rules\nif TYPE_CHECKING:\n import toy.figure")
-    before = code_digest("toy.play")
-    (toy / "figure.py").write_text("COLOUR = 'red'")
-    (toy / "inner/rules.py").write_text("RATE = (\n1)\ndef rate(): return RATE")
-    assert code_digest("toy.play") == before
-    assert set(modules_reached("toy.play")) == {"toy", "toy.play", "toy.inner", "toy.inner.rules"}
+@pytest.mark.parametrize("name", ["report/curve.py", "paper/report/page.html"])
+def test_a_figure_decides_only_the_report(changed_by, name):
+    assert changed_by(name, RULES) == {Stage.REPORTING}
 
 
-def test_a_file_that_a_module_names_counts(toy):
-    (toy / "play.py").write_text("ODDS = Path(__file__).with_name('odds.csv')")
-    (toy / "odds.csv").write_text("1")
-    before = code_digest("toy.play")
-    (toy / "odds.csv").write_text("2")
-    assert code_digest("toy.play") != before
+def test_words_layout_and_clutter_repeat_no_study(changed_by):
+    changed_by("games/rules.py", RULES)
+    assert changed_by("games/rules.py", "RATE = (\n1)\ndef rate(): return RATE") == {Stage.PROGRAM}
+    assert not changed_by("games/__pycache__/rules.pyc", "1") | changed_by("games/.rules.swp", "1")
 
 
-def test_a_misspelt_module_is_no_empty_digest(toy):
-    with pytest.raises(ModuleNotFoundError, match=r"toy\.plai"):
-        code_digest("toy.plai")
-
-
-def test_nothing_is_imported():
-    code = "import sys; from cage_audit.core.code import code_digest\n"
-    code += "code_digest('cage_audit.games.cage4.engine.step'); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"numba", "numpy"}.isdisjoint(loaded)
+@pytest.mark.parametrize("stage", [Stage.PLAYING, Stage.TRAINING])
+def test_what_plays_and_trains_uses_no_folder_that_its_stage_leaves_out(stage):
+    folders = ["core", "defenders", "games", "jit", "play", "train", "weights"]
+    files = [file for folder in folders for file in (PACKAGE / folder).rglob("*.py")]
+    used = {
+        f"{node.module}.{alias.name}"
+        for file in files
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.ImportFrom)
+        for alias in node.names
+    }
+    left_out = tuple(f"cage_audit.{folder}." for folder in stage.value)
+    # The curve is drawn from the log, and nothing reads it back.
+    assert {name for name in used if name.startswith(left_out)} == {
+        "cage_audit.report.curve.draw_curve"
+    }

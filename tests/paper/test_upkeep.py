@@ -2,15 +2,19 @@
 
 import os
 import re
+import shutil
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import ROOT
 
 from cage_audit.cli.workflow import _take_settings
 from cage_audit.core.arm import Arm
 from cage_audit.paper.study import Study, keys, upkeep
+from cage_audit.paper.study.rows import Run, Schedule
+from cage_audit.train.settings import TrainSettings
 from cage_audit.weights.checkpoint import Checkpoint
 
 
@@ -29,15 +33,32 @@ def test_a_key_follows_the_content_of_a_file_whatever_its_date(tmp_path):
 def test_a_run_is_set_aside_for_other_code_and_comes_back_with_its_own(tmp_path):
     run, folder = Study.load().run_named["f-4101"], tmp_path / "7ecfc1e0"
     state = folder / "state.safetensors"
-    folder.mkdir()
-    state.write_text("from the first release")
+    assert upkeep.ready_for("a", run, folder) is None
+    state.write_text("by a")
     assert upkeep.ready_for("a", run, folder) is None
     assert upkeep.ready_for("b", run, folder) == tmp_path / "7ecfc1e0-a"
     assert not state.exists()
     state.write_text("by b")
     upkeep.ready_for("a", run, folder)
-    assert state.read_text() == "from the first release"
+    assert state.read_text() == "by a"
     assert (tmp_path / "7ecfc1e0-b" / state.name).read_text() == "by b"
+
+
+@pytest.mark.slow
+def test_an_earlier_releases_run_stands_only_if_our_trainer_repeats_it(tmp_path, cli, monkeypatch):
+    monkeypatch.setattr(upkeep, "run_command", lambda command, **_: cli(*command[1:]))
+    run = Run(None, TrainSettings(defender="keep", seed=1, steps=10), Schedule(updates=2))
+    assert cli("train", *run.options(), "--updates=2", "--out", tmp_path / "same").returncode == 0
+    for name in ("other", "edited"):
+        shutil.copytree(tmp_path / "same", tmp_path / name)
+    log = pd.read_csv(tmp_path / "other/log.csv")
+    log.loc[1, "entropy"] += 1e-6
+    log.to_csv(tmp_path / "other/log.csv", index=False, float_format="%.7g")
+    for name in ("same", "other"):
+        (tmp_path / name / "trainer.sha256").write_text("old\n")  # as release 0.2 wrote it
+    upkeep.name_trainer("old", tmp_path / "edited")
+    found = [upkeep.ready_for("new", run, tmp_path / name) for name in ("same", "other", "edited")]
+    assert found == [None, tmp_path / "other-old", tmp_path / "edited-old"]
 
 
 def test_the_locks_of_a_living_workflow_stay(tmp_path, monkeypatch):

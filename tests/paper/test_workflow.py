@@ -123,8 +123,9 @@ def test_an_edit_to_our_code_reruns_the_stages_that_it_decides(snakemake, mine, 
     monkeypatch.setenv("PYTHONPATH", str(package.parent))
     assert snakemake("f-1-u100").returncode == 0
 
-    with (package / "paper/report/figures/drop.py").open("a") as file:
-        file.write("WIDTH = 3\n")
+    for figure in ("paper/report/figures/drop.py", "report/curve.py"):
+        with (package / figure).open("a") as file:
+            file.write("WIDTH = 3\n")
     with (package / "games/cage4/engine/green.py").open("a") as file:
         file.write("# A comment decides nothing.\n")
     assert jobs(snakemake("f-1-u100", "--dry-run")) == {}

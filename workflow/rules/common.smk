@@ -1,5 +1,6 @@
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -78,8 +79,7 @@ def reporting_key(wildcards):
 
 
 def summarising_key(wildcards):
-    game = arm_of(wildcards).game
-    return keys.key_file(OUT, f"summarising/{game}", keys.of_summarising(game))
+    return keys.key_file(OUT, "summaries", keys.of_summarising())
 
 
 def study_options(wildcards):
@@ -211,13 +211,18 @@ def named_targets():
     return {name: files for name, files in targets.items() if not workflow.is_rule(name)}
 
 
+def ready_run(name):
+    run, folder = paired.run_named[name], paired.run_folder(name)
+    if workflow.touch:
+        upkeep.name_trainer(keys.of_training(run), folder)
+    elif aside := upkeep.ready_for(keys.of_training(run), run, folder):
+        note(f"Other code trained {name}. That run is kept in {aside}.")
+
+
 def ready_runs():
-    for name in {job.wildcards.run for job in workflow.dag.needrun_jobs() if job.name == "train"}:
-        run, folder = paired.run_named[name], paired.run_folder(name)
-        if workflow.touch:
-            upkeep.vouch(keys.of_training(run), folder)
-        elif aside := upkeep.ready_for(keys.of_training(run), run, folder):
-            note(f"Other code trained {name}. That run is kept in {aside}.")
+    names = {job.wildcards.run for job in workflow.dag.needrun_jobs() if job.name == "train"}
+    with ThreadPoolExecutor(workflow.resource_settings.cores or 1) as threads:
+        list(threads.map(ready_run, names))
 
 
 def announce_cost():

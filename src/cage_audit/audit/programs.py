@@ -13,9 +13,11 @@ import numpy as np
 
 from cage_audit import __version__
 from cage_audit.audit.process import Launch, NeedsCyborgError, Runner, SubmissionError, slice_of
+from cage_audit.audit.runner.inputs import UNSEEN
 from cage_audit.audit.source import LOG, MAX_MB, Source, installed, opened
+from cage_audit.audit.store import is_part
 from cage_audit.core.arm import Arm
-from cage_audit.core.code import code_digest, this_commit
+from cage_audit.core.code import Stage, code_digest, this_commit
 from cage_audit.core.errors import InputError, printable
 from cage_audit.core.game import Batch, Played
 from cage_audit.core.registry import part
@@ -102,24 +104,11 @@ def source_of(arm: Arm, max_mb: int = MAX_MB) -> Iterator[Source]:
         yield source
 
 
-def code_roots(game: str) -> list[str]:
-    """The modules of ours that decide a program's episodes, with all that they reach."""
-    parts = (
-        "games.{}.game",
-        "games.{}.playing",
-        "audit.{}.policy",
-        "audit.{}.host",
-        "audit.{}.referee",
-    )
-    shared = (__name__, "cage_audit.audit.runner.server", "cage_audit.play.evaluate")
-    return [*shared, *(f"cage_audit.{name.format(game)}" for name in parts)]
-
-
-def our_code(game: str) -> dict[str, Any]:
+def our_code() -> dict[str, Any]:
     """For a trace's header."""
     return {
         "cage_audit": __version__,
-        "code": code_digest(*code_roots(game), leaving_out=["cage_audit.train"]),
+        "code": code_digest(Stage.PROGRAM),
         "libraries": {"numba": numba.__version__, "numpy": np.__version__},
         "commit": this_commit(),
     }
@@ -130,7 +119,7 @@ def facts_of(about: dict[str, Any], launch: Launch) -> dict[str, Any]:
     names = {key: printable(about[key])[:_LONGEST_NAME] for key in ("name", "team", "technique")}
     rest = {key: about[key] for key in ("python", "libraries", "notes")}
     submission = {**names, "sha256": launch.source.digest(about["sources"]), **rest}
-    return {"submission": submission, **our_code(launch.game)}
+    return {"submission": submission, **our_code()}
 
 
 def inputs_of(trace: Trace) -> set[tuple[str, str]]:
@@ -153,12 +142,14 @@ def is_current(trace: Trace) -> bool:
 
 
 def has_changed(runner: Runner, arm: Arm, kept: list[Trace], first: Trace | None) -> bool:
-    """Whether what the program reads differs from what it did. `first` begins the arm, if kept.
+    """Whether what the program reads may differ from what it did. `first` begins the arm, if kept.
 
-    Playing its first episode shows a file that has appeared, and what is in no file at all, such
-    as a model on a server.
+    If it used what we cannot see into, such as a server, no finished run is trusted. One that was
+    cut off goes on, if its first episode is as it was.
     """
     then = {item for trace in kept for item in inputs_of(trace)}
+    if any(name.startswith(UNSEEN) for name, _ in then) and not all(map(is_part, kept)):
+        return True
     digests = runner.call("digests", names=sorted({name for name, _ in then}))
     if any(digests[name] != digest for name, digest in then):
         return True

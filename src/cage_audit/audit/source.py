@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cage_audit.core.errors import InputError
+from cage_audit.core.user_files import AUDITS_LOG, is_clutter
 
-LOG = "submission.log"  # every audit's folder has one
+LOG = AUDITS_LOG
 _MOST_MEMBERS = 50_000
 _ENTRIES = ("submission", "policy")
 MAX_MB = 1000
-_CLUTTER = {"__pycache__", "__MACOSX"}
 
 
 class Source(NamedTuple):
@@ -37,18 +37,13 @@ class Source(NamedTuple):
         return digest.hexdigest()
 
 
-def _is_clutter(path: Path) -> bool:
-    is_made = (path / "pyvenv.cfg").exists() or (path / LOG).exists()
-    return path.name in _CLUTTER or path.name.startswith(".") or is_made
-
-
 def _files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     """Through links too, as weights often lie behind one."""
     above = (*above, folder.resolve())
     for path in folder.iterdir():
         if path.is_file() and not path.name.startswith("."):
             yield path
-        elif path.is_dir() and not _is_clutter(path):
+        elif path.is_dir() and not is_clutter(path):
             leads_back = any(seen.is_relative_to(path.resolve()) for seen in above)
             yield from () if leads_back else _files_in(path, above)
 
@@ -90,7 +85,7 @@ def installed(module: Path) -> Source:
 
 
 def _in_folder(folder: Path, named: Path) -> Source:
-    inner = [path for path in folder.iterdir() if path.is_dir() and not _is_clutter(path)]
+    inner = [path for path in folder.iterdir() if path.is_dir() and not is_clutter(path)]
     for entry in _ENTRIES:
         if (folder / f"{entry}.py").is_file():
             return Source(folder, entry, is_whole_folder=True)

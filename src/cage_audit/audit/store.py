@@ -13,6 +13,8 @@ from cage_audit.core.game import Batch
 from cage_audit.traces.reader import Trace, TraceError
 from cage_audit.traces.writer import write_trace
 
+_PARTS = "unfinished"
+
 
 class Store:
     """One arm's. Its name holds a digest of all that decides it, so no stale episode is read."""
@@ -22,7 +24,7 @@ class Store:
         decisive = header | {"commit": None, "arm": header["arm"] | _named(arm)}
         digest = hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()
         name = re.sub(r"[^\w.+-]", "_", trial) + f"-{digest[:8]}"
-        self.trace, self._parts = folder / f"traces/{name}.parquet", folder / "unfinished" / name
+        self.trace, self._parts = folder / f"traces/{name}.parquet", folder / _PARTS / name
 
     def missing(self) -> list[int]:
         """The episodes still to play. Serial ones depend on all before them."""
@@ -73,6 +75,11 @@ class Store:
             else:
                 path.unlink()
         return sorted(parts, key=lambda numbered: numbered[0])
+
+
+def is_part(trace: Trace) -> bool:
+    """Whether it is of an audit that was cut off."""
+    return trace.path.parent.parent.name == _PARTS
 
 
 def _named(arm: Arm) -> dict[str, Any]:

@@ -61,26 +61,6 @@ def test_what_a_file_leaves_out_comes_from_its_base(saved):
     assert load_adversary(saved(text)) == replace(ADVERSARIES["convonly"], prefers_servers=True)
 
 
-@pytest.mark.parametrize(
-    ("line", "name"),
-    [
-        ("W = Path(__file__).with_name('w.npy')", "w.npy"),
-        ("W = Path(__file__).parent / 'run' / 'w.npy'", "run/w.npy"),
-        ("from network import W", "network.py"),
-    ],
-)
-def test_a_retrained_attacker_is_another_adversary(tmp_path, line, name):
-    def digest(folder, weights):
-        (folder / "run").mkdir(parents=True, exist_ok=True)
-        (folder / "red.py").write_text(line)
-        (folder / name).write_text(weights)
-        (folder / "notes.txt").write_text(folder.name)
-        return load_adversary(str(folder / "red.py")).digest
-
-    first = digest(tmp_path / "here", "1")
-    assert digest(tmp_path / "elsewhere", "1") == first != digest(tmp_path / "here", "2")
-
-
 def test_an_attacker_that_is_not_python_is_named(tmp_path):
     (tmp_path / "red.py").write_text("\ndef act(:")
     with pytest.raises(InputError, match=r"red\.py, line 2"):

@@ -26,7 +26,6 @@ _imports: list[bool] = []  # whether the last, and any under way, have finished
 
 @cache
 def _compiled(filename: str) -> CodeType:
-    locations.sources.add(filename)
     source = Path(filename).read_bytes()
     try:
         return compile(source, filename, "exec", dont_inherit=True)

@@ -2,20 +2,18 @@
 
 import linecache
 import sys
-import sysconfig
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
 
-_OURS = Path(__file__).parents[2]
+from cage_audit.core.user_files import OURS, STANDARD_LIBRARY
+
 _SIMULATOR = ("env.py", "Simulator", "Shared", "Agents/Wrappers/BaseWrapper.py")  # in CybORG
-_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _INSTALLED = {"site-packages", "dist-packages"}
 
 roots: list[Path] = []  # the submission's folder, and then the checkout if there is one
-sources: set[str] = set()  # its own files of code
 
 
 class Place(NamedTuple):
@@ -38,24 +36,17 @@ def place(filename: str, line: int) -> Place:
 def is_own(filename: str) -> bool:
     """Whether a file is the submission's, and no library that merely lies in its folder."""
     path = Path(filename)
-    if not path.is_relative_to(roots[0]) or path.is_relative_to(_OURS):
+    if not path.is_relative_to(roots[0]) or path.is_relative_to(OURS):
         return False
-    if path.is_relative_to(_STANDARD_LIBRARY) and not roots[0].is_relative_to(_STANDARD_LIBRARY):
+    if path.is_relative_to(STANDARD_LIBRARY) and not roots[0].is_relative_to(STANDARD_LIBRARY):
         return False
     return {*_INSTALLED, "CybORG"}.isdisjoint(path.relative_to(roots[0]).parts)
 
 
 @cache
-def is_library(filename: str) -> bool:
-    """Whether a file comes with Python, an installed package or the simulator."""
-    path, homes = Path(filename), [_STANDARD_LIBRARY, _OURS, *(r / "CybORG" for r in roots[1:])]
-    return any(map(path.is_relative_to, homes)) or not _INSTALLED.isdisjoint(path.parts)
-
-
-@cache
 def is_simulator(filename: str) -> bool:
     """Whether a file is ours, or part of CybORG that is neither a wrapper nor an agent."""
-    homes = [_OURS, *(root / "CybORG" / name for root in roots[1:] for name in _SIMULATOR)]
+    homes = [OURS, *(root / "CybORG" / name for root in roots[1:] for name in _SIMULATOR)]
     return any(Path(filename).is_relative_to(home) for home in homes)
 
 
@@ -78,14 +69,6 @@ def blamed(lines: Iterable[tuple[str, int]]) -> Place | None:
     """The first of these lines in the submission's folder, or else in the checkout's wrappers."""
     found = sorted((at for at in lines if _can_be_blamed(at[0])), key=lambda at: not is_own(at[0]))
     return place(*found[0]) if found else None
-
-
-def is_called_by_program() -> bool:
-    """Whether the caller's caller is the program, perhaps by way of `os` or a mapping's methods."""
-    frame: FrameType | None = sys._getframe(2)
-    while frame and frame.f_globals.get("__name__") in ("os", "collections.abc"):
-        frame = frame.f_back
-    return bool(frame and is_own(frame.f_code.co_filename))
 
 
 def calling_line() -> tuple[str, int] | None:

@@ -1,81 +1,28 @@
 """Reading an adversary from a YAML or a Python file. `docs/cage4.md` gives both formats."""
 
-import ast
-import hashlib
 import math
-import os
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from yaml import MappingNode, Node, ScalarNode
 
+from cage_audit.core.attacker import AttackerFile
 from cage_audit.core.errors import InputError
-from cage_audit.core.settings_files import read_text, read_yaml
+from cage_audit.core.settings_files import read_yaml
 from cage_audit.core.versions import check_version
 from cage_audit.games.cage4.engine.adversaries import ADVERSARIES, MOVES_AT, Adversary
 from cage_audit.games.cage4.scenario import ANSWERS
 
 FORMAT_VERSION = 1
 _KEYS = ("version", "base", "odds", "priorities", "prefers_servers")
-_LEVELS = 3  # of folders, through which an attacker may name a file
 _ODDS_TOLERANCE = 1e-8  # numpy's, so that CybORG accepts what we accept
 
 
-@dataclass
-class RedProgram:
-    """A Python file whose `act(view)` gives red's orders.
-
-    A trace keeps only its digest, which covers the files that it names, such as its weights.
-    """
-
-    digest: str
-
-    def __init__(self, path: Path) -> None:
-        self._path, self._source = path.resolve(), read_text(path).replace("\r\n", "\n")
-        texts, folders = _texts_in(self._source, path), (self._path.parent, Path.cwd())
-        files = {file for folder in folders for file in _named_within(folder, texts, _LEVELS)}
-        contents = sorted(map(_file_digest, files - {self._path}))
-        self.digest = hashlib.sha256("".join([self._source, *contents]).encode()).hexdigest()
-
-    def start(self) -> Callable[[Any], Any]:
-        """Run the file afresh, so that no two simulators share what it remembers."""
-        names: dict[str, Any] = {"__file__": str(self._path)}
-        exec(compile(self._source, self._path, "exec"), names)
-        if not callable(names.get("act")):
-            raise InputError(f"{self._path} defines no act(view). docs/cage4.md shows one.")
-        return names["act"]
-
-
-def _texts_in(source: str, path: Path) -> set[str]:
-    """Its strings, and a file's name for each module that it imports."""
-    try:
-        nodes = list(ast.walk(ast.parse(source)))
-    except SyntaxError as error:
-        raise InputError(f"{path}, line {error.lineno}: {error.msg}. Mend it.") from None
-    modules = [node.name for node in nodes if isinstance(node, ast.alias)]
-    modules += (node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module)
-    texts = {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
-    return texts | {f"{module.replace('.', '/')}.py" for module in modules}
-
-
-def _named_within(folder: Path, texts: set[str], levels: int) -> Iterator[Path]:
-    """A path may be joined from several texts. Unlike `Path`, `os.path` takes any text."""
-    for path in {Path(os.path.normpath(folder / text)) for text in texts} - {folder}:
-        if os.path.isfile(path):  # noqa: PTH113
-            yield path
-        elif levels and os.path.isdir(path):  # noqa: PTH112
-            yield from _named_within(path, texts, levels - 1)
-
-
-def _file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-AnyAdversary: TypeAlias = Adversary | RedProgram | str | PathLike[str]
+RedProgram = AttackerFile
+AnyAdversary: TypeAlias = Adversary | AttackerFile | str | PathLike[str]
 
 
 class _LineError(Exception):
@@ -83,15 +30,15 @@ class _LineError(Exception):
         super().__init__(f"line {node.start_mark.line + 1}: {message}")
 
 
-def as_adversary(given: AnyAdversary) -> Adversary | RedProgram:
+def as_adversary(given: AnyAdversary) -> Adversary | AttackerFile:
     """From a name or a file. It runs no code."""
-    if isinstance(given, Adversary | RedProgram):
+    if isinstance(given, Adversary | AttackerFile):
         return given
     path = Path(given if isinstance(given, str | PathLike) else "")
     if path.suffix.lower() in (".yaml", ".yml"):
         return read_adversary(path)
     if path.suffix.lower() == ".py":
-        return RedProgram(path)
+        return AttackerFile(path)
     if not isinstance(given, str) or given.lower() not in ADVERSARIES:
         raise InputError(
             f"Unknown adversary {given!r}. Name a .yaml or .py file that defines one, or one of: "

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from cage_audit.core.arm import Arm
-from cage_audit.core.code import code_digest
+from cage_audit.core.code import Stage, code_digest
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import load_adversary
 from cage_audit.core.files import project_file, write_atomically
@@ -22,9 +22,6 @@ from cage_audit.paper.study.config import Study
 from cage_audit.paper.study.rows import Run, located
 from cage_audit.weights.finding import load_weights
 
-_PACKAGE = Path(__file__).parents[2]
-_SHOWING = tuple(f"cage_audit.{part}" for part in ("paper", "report", "stats", "traces.summary"))
-
 
 def _digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
@@ -32,12 +29,6 @@ def _digest(*parts: object) -> str:
 
 def _contents(files: Iterable[Path]) -> list[str]:
     return [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
-
-
-@cache
-def _code(*modules: str | None) -> str:
-    """Without the code that only shows results."""
-    return code_digest(*filter(None, modules), leaving_out=_SHOWING)
 
 
 @cache
@@ -55,11 +46,9 @@ def _game(arm: Arm) -> list[object]:
 
 def of_playing(arm: Arm, is_trained_here: bool = False) -> str:
     """Weights that the workflow trains reach their arm by the rule that makes them."""
-    game, built_in = f"cage_audit.games.{arm.game}", arm.built_in
-    own = (built_in.code, built_in.release) if built_in else ()
     prices, weights = arm.load_prices(), None if is_trained_here else arm.weights
     return _digest(
-        _code("cage_audit.play.evaluate", f"{game}.game", f"{game}.playing", *own),
+        code_digest(Stage.PLAYING),
         arm.model_dump(exclude={"weights", "prices"}),
         _game(arm),
         asdict(arm.behaviour),
@@ -70,25 +59,20 @@ def of_playing(arm: Arm, is_trained_here: bool = False) -> str:
 
 def of_training(run: Run) -> str:
     """Its settings are not in it: they choose its folder."""
-    settings = run.settings
-    return _digest(_code("cage_audit.train.run", settings.built_in.learner), _game(settings.arm))
+    return _digest(code_digest(Stage.TRAINING), _game(run.settings.arm))
 
 
-def of_summarising(game: str) -> str:
-    return _code("cage_audit.traces.summary", f"cage_audit.games.{game}.metrics")
+def of_summarising() -> str:
+    return code_digest(Stage.SUMMARISING)
 
 
 def of_reporting(study: Study) -> str:
     """Tables, figures and pages are quick to make, so one key stands for them all."""
-    files = sorted(file for part in ("paper", "report") for file in (_PACKAGE / part).rglob("*.*"))
-    modules = (file.relative_to(_PACKAGE.parent) for file in files if file.suffix == ".py")
-    names = (".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in modules)
-    templates = [file for file in files if file.suffix in (".html", ".css", ".js")]
     sheets = [*map(located, study.files), project_file("config/published.csv")]
     return _digest(
-        code_digest(*names),
+        code_digest(Stage.REPORTING),
         study.model_dump(exclude={"output"}),
-        _contents([*templates, *filter(Path.is_file, sheets)]),
+        _contents(filter(Path.is_file, sheets)),
     )
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-_UNSAID = {  # the value that a setting has when the key leaves it out
+_DEFAULTS = {  # the value that a setting has when the key leaves it out
     "defender": None,
     "seed": None,
     "adversary": "stock",
@@ -28,10 +28,10 @@ _SWITCHES = (
 
 def run_key(values: Mapping[str, Any], defaults: Mapping[str, Any], files: Iterable[Path]) -> str:
     """`values` holds every setting and switch of a run, and `files` those that it names."""
-    later = sorted(values.keys() - {*_UNSAID, *_SWITCHES, "patches"})
-    unsaid = _UNSAID | {key: defaults.get(key) for key in later}
+    later = sorted(values.keys() - {*_DEFAULTS, *_SWITCHES, "patches"})
+    usual = _DEFAULTS | {key: defaults.get(key) for key in later}
     options = [
-        f"--{key.replace('_', '-')}={values[key]}" for key in unsaid if values[key] != unsaid[key]
+        f"--{key.replace('_', '-')}={values[key]}" for key in usual if values[key] != usual[key]
     ]
     options += [f"--patch={patch}" for patch in sorted(values["patches"])]
     switches = ", ".join(f"{key}={values[key]}" for key in _SWITCHES)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cage_audit.compat.original.drivers import Ask
 from cage_audit.core.errors import InputError
-from cage_audit.games.cage4.adversary_files import RedProgram
+from cage_audit.games.cage4.adversary_files import AttackerFile
 from cage_audit.games.cage4.engine.actions import INVALID, Fate, Verb, action_of, describe
 from cage_audit.games.cage4.engine.adversaries import ADVERSARIES, Adversary, Foothold
 from cage_audit.games.cage4.engine.flat import MAX_ACTIONS, MAX_OBSERVATION
@@ -67,7 +67,7 @@ class Mirror(Simulator):
         self,
         ask: Ask,
         seed: int,
-        adversary: Adversary | RedProgram,
+        adversary: Adversary | AttackerFile,
         steps: int | None = None,
         scenario: AnyScenario = None,
     ) -> None:
@@ -141,8 +141,8 @@ def _edits(scenario: Scenario) -> dict[str, Any]:
     return scenario.changes() | {"phases": scenario.phase_lengths}
 
 
-def _for_driver(adversary: Adversary | RedProgram) -> str | dict[str, Any]:
-    if isinstance(adversary, RedProgram):
+def _for_driver(adversary: Adversary | AttackerFile) -> str | dict[str, Any]:
+    if isinstance(adversary, AttackerFile):
         raise InputError("CybORG cannot play an adversary written in Python. Use our engine.")
     for name, dotted in _CLASSES.items():
         if adversary is ADVERSARIES[name]:
