@@ -50,7 +50,7 @@ def test_a_faults_worth_and_the_gain_kept_are_paired_by_seed():
         },
     )
     assert row(tables["faults"], "stale-ports")["CardiffUni"] == "-3.0"
-    assert row(tables["faults"], "decoy-hides-alert")["CardiffUni"] == "1.0 [1.0, 1.0]"
+    assert row(tables["faults"], "decoy-hides-alert")["CardiffUni"] == "1.0"
     assert row(tables["blind"], "CardiffUni")["Gain kept, %"] == "25.0 [25.0, 25.0]"
 
 

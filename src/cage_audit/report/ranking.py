@@ -40,18 +40,16 @@ class Ranking:
 
     def frame(self) -> pd.DataFrame:
         """A row for each result, in the order given. A difference is the first's score less its."""
-        rows = []
-        for place, card in enumerate(self.cards):
-            found = self.between(self.first, place)
-            value, low, high = found.official.estimate
-            gap = {"difference": value, "difference_low": low, "difference_high": high}
-            gap |= {"paired_seeds": len(found.paired_seeds), "incomparable": found.obstacles}
-            rows.append(
-                self._entry(place)
-                | {f"reported_{kind}": mean for kind, mean in card.spend.items()}
-                | ({"incomparable": []} if place == self.first else gap)
-            )
-        return pd.DataFrame(rows).drop(columns="spend")
+        rows = [self._entry(place) for place in range(len(self.cards))]
+        for place, row in enumerate(rows):
+            row |= {f"reported_{kind}": mean for kind, mean in row.pop("spend").items()}
+            row["incomparable"] = []
+            if place != self.first:
+                found = self.between(self.first, place)
+                ends = ("difference", "difference_low", "difference_high")
+                row |= dict(zip(ends, found.official.estimate, strict=True))
+                row |= {"paired_seeds": len(found.paired_seeds), "incomparable": found.obstacles}
+        return pd.DataFrame(rows)
 
     def __repr__(self) -> str:
         return "\n\n".join(as_text(table, with_note=True) for table in self.tables())
