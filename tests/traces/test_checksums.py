@@ -11,7 +11,8 @@ from cage_audit.core.errors import InputError
 from cage_audit.core.files import project_file
 from cage_audit.paper.study import Study
 from cage_audit.play.evaluate import evaluate, header_of
-from cage_audit.traces.checksums import SideBySide, check_arm, checksums
+from cage_audit.traces import upgrades
+from cage_audit.traces.checksums import SideBySide, arm_checksum, check_arm, checksums
 from cage_audit.traces.reader import Trace
 from cage_audit.traces.summary import summarise
 from cage_audit.weights.checkpoint import Checkpoint, read_checkpoint
@@ -71,8 +72,8 @@ def test_prices_count_by_content_not_path(tmp_path, played_at, checked_at, is_ol
     files["dearer"].write_text(re.sub(r"restore: \d+", "restore: 99", text))
     arms = {name: Arm(defender="sleep", cap=50, prices=file) for name, file in files.items()}
     summary = pd.DataFrame([checksums(header_of(arms[played_at]))])
-    if is_older:
-        del summary["prices_checksum"]
+    if is_older:  # as release 0.1 wrote it
+        summary = pd.DataFrame({"arm_checksum": upgrades.arm_checksums(arms[played_at], ())})
     refusal = nullcontext() if is_accepted else pytest.raises(InputError, match="played with other")
     with refusal:
         check_arm(summary, arms[checked_at], tmp_path)
@@ -90,3 +91,15 @@ def test_summaries_of_a_replaced_checkpoint_open_but_never_beside_newer_ones(
     side_by_side.check(old, arm, tmp_path)
     with pytest.raises(InputError, match="two different releases"):
         side_by_side.check(new, arm, tmp_path)
+
+
+def test_a_later_setting_changes_the_checksum_and_fits_no_older_summary():
+    class Later(Arm):
+        weather: str | None = None
+
+    usual, foggy = (Later.model_construct(defender="sleep", weather=w) for w in (None, "fog"))
+    today, *later = (
+        arm_checksum(arm.model_dump(mode="json")) for arm in (Arm(defender="sleep"), usual, foggy)
+    )
+    assert today == later[0] != later[1]
+    assert upgrades.arm_checksums(usual, ()) and not upgrades.arm_checksums(foggy, ())

@@ -13,14 +13,11 @@ import pandas as pd
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import adversary_file, load_adversary
-from cage_audit.core.prices import load_prices
 from cage_audit.core.registry import game_named
+from cage_audit.traces import upgrades
+from cage_audit.traces.schema import chosen_settings
 from cage_audit.weights.finding import load_weights, replaced_digests
 
-_ARM_SETTINGS = (
-    *("defender", "patches", "protocol", "sampler", "draw", "first_seed", "episodes"),
-    *("rule", "gap", "budget", "delivery"),
-)
 # Training rounds differently on each machine, so a study's run goes by its settings and update.
 _RUNS_CHECKPOINT = re.compile(r"(?<=/)[0-9a-f]{8}/update-\d+(?=\.safetensors$)")
 
@@ -30,17 +27,10 @@ def _checksum(value: object) -> int:
 
 
 def arm_checksum(arm: Mapping[str, Any]) -> int:
-    """Of an arm as JSON."""
-    settings = [arm[key] for key in _ARM_SETTINGS]
-    files = [Path(arm["adversary"]).name, arm["weights"] is None]
-    # A setting joins only where it is used, so that a new one leaves stored checksums alone.
-    if arm["cap"] is not None or arm["blind"]:
-        settings += [arm["cap"], arm["blind"], arm["prices"] is None]
-    game = [arm["game"], arm["revision"], arm["steps"], Path(arm["scenario"]).name]
-    if game != ["cage4", "latest", 500, "default"]:
-        settings += game
-    settings[0] = Path(arm["defender"]).name
-    return _checksum([settings, files])
+    """Of every setting of an arm, as JSON, that is not the default. Files have their own."""
+    settings = chosen_settings({**arm, "weights": bool(arm["weights"]) or None, "prices": None})
+    names = {key: Path(value).name for key, value in settings.items() if isinstance(value, str)}
+    return _checksum(sorted((settings | names).items()))
 
 
 def _run_and_update(weights: str | Path) -> str | None:
@@ -80,16 +70,6 @@ def _accepted_contents(arm: Arm) -> dict[str, list[object]]:
     return files
 
 
-def _accepted_checksums(summary: pd.DataFrame, arm: Arm) -> list[int]:
-    """An arm's checksum tells whether a file named its prices, but only their content matters."""
-    settings, sources = arm.model_dump(mode="json"), [arm.prices]
-    if "prices_checksum" in summary:
-        sources = [None, Path("any file")]
-    elif arm.prices and load_prices(arm.prices).for_header() == load_prices().for_header():
-        sources.append(None)
-    return [arm_checksum(settings | {"prices": source}) for source in sources]
-
-
 def check_arm(summary: pd.DataFrame, arm: Arm, path: Path) -> None:
     """A summary from before the files had checksums is held to its arm's alone."""
 
@@ -99,7 +79,7 @@ def check_arm(summary: pd.DataFrame, arm: Arm, path: Path) -> None:
             "Play the arm again, or give the config that made it."
         )
 
-    accepted = _accepted_checksums(summary, arm)
+    accepted = arm_checksum(arm.model_dump(mode="json")), *upgrades.arm_checksums(arm, summary)
     if "arm_checksum" not in summary or not summary["arm_checksum"].isin(accepted).all():
         raise refusal("settings")
     for kind, contents in _accepted_contents(arm).items():

@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from cage_audit.core.errors import InputError
 from cage_audit.core.game import Batch, Episode
 from cage_audit.core.versions import check_version
+from cage_audit.traces import upgrades
 from cage_audit.traces.schema import (
     FOOTER_KEY,
     FORMAT_VERSION,
@@ -38,7 +39,7 @@ class Trace:
             metadata = self._file.metadata.metadata or {}
             header = json.loads(metadata[HEADER_KEY.encode()])
             check_version(header["version"], FORMAT_VERSION, path, "trace", OLDEST_VERSION)
-            self.header: Any = checked_header(header)
+            self.header: Any = checked_header(upgrades.header(header))
             footer = json.loads(metadata[FOOTER_KEY.encode()])
             self.episodes = [Episode(**entry) for entry in footer["episodes"]]
             steps = sum(episode.steps_run for episode in self.episodes)
@@ -65,7 +66,7 @@ class Trace:
                 table = self._file.read_row_group(group, use_threads=False)
                 numbers = table["episode"].to_numpy()
                 episodes = self.episodes[numbers[0] : numbers[-1] + 1]
-                steps = _steps(table, len(episodes), len(self.header["host_names"]))
+                steps = _steps(table, len(episodes), self.header)
             except (pa.ArrowException, OSError, KeyError, ValueError, IndexError):
                 raise self._damaged() from None
             totals = (steps.reward * steps.scored).sum(axis=1)
@@ -77,11 +78,13 @@ class Trace:
         return TraceError(f"{self.path} is cut off, damaged or not a trace. Play its arm again.")
 
 
-def _steps(table: pa.Table, episodes: int, hosts: int) -> Any:
-    names = table.column_names[2:]  # after the episode and the step
-    arrays = (_array(table[name].combine_chunks(), hosts) for name in names)
-    steps: Any = namedtuple("Steps", names)  # type: ignore[misc]
-    return steps(*(array.reshape(episodes, -1, *array.shape[1:]) for array in arrays))
+def _steps(table: pa.Table, episodes: int, header: dict[str, Any]) -> Any:
+    columns = {}
+    for name in table.column_names[2:]:  # after the episode and the step
+        array = _array(table[name].combine_chunks(), len(header["host_names"]))
+        columns[name] = array.reshape(episodes, -1, *array.shape[1:])
+    columns = upgrades.columns(columns, header["version"])
+    return namedtuple("Steps", columns)(**columns)
 
 
 def _array(column: pa.Array, hosts: int) -> NDArray:

@@ -34,14 +34,7 @@ class Header(TypedDict):
     subnet_names: list[str]
 
 
-_HEADER = TypeAdapter(Header)
-
-
-def checked_header(values: dict[str, Any]) -> Header:
-    if values["version"] == 2:  # it knew one game, scenario and length
-        arm = {"game": "cage4", "revision": "latest", "scenario": "default", "steps": 500}
-        values = values | {"arm": arm | values["arm"], "scenario": {}, "repeats_cyborg": None}
-    return _HEADER.validate_python(values)
+checked_header = TypeAdapter(Header).validate_python
 
 
 def chosen_settings(arm: Mapping[str, Any]) -> dict[str, Any]:

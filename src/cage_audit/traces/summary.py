@@ -15,7 +15,7 @@ from cage_audit.traces.cells import DECIMALS
 from cage_audit.traces.checksums import checksums
 from cage_audit.traces.reader import Trace
 
-FORMAT_VERSION = 2
+FORMAT_VERSION, OLDEST_VERSION = 3, 2
 REPORTED = "reported_"  # begins the name of each kind of spend that a submission reports
 READ, MAYBE_READ = "read_", "maybe_read_"
 
@@ -77,7 +77,7 @@ def read_summary(path: Path) -> pd.DataFrame:
     except (ValueError, KeyError, EOFError, gzip.BadGzipFile, zlib.error):
         version, whole = FORMAT_VERSION, False
     if pd.notna(version):
-        check_version(version, FORMAT_VERSION, path, "summary", oldest=FORMAT_VERSION)
+        check_version(version, FORMAT_VERSION, path, "summary", OLDEST_VERSION)
     if not whole or summary.empty:
         raise InputError(f"{path} is cut off, or is not a summary. Summarise its trace again.")
     return summary.drop(columns=["version", "episodes"])

@@ -15,12 +15,8 @@ from cage_audit.games.cage4.metrics.precision import DEFENDED, compromised_befor
 
 def executed_scores(steps: Steps) -> np.ndarray:
     """The score that charges only for actions that ran and Impacts that worked."""
-    if "executed_charge" in steps._fields:
-        charges = steps.executed_charge
-    else:  # a trace of format 2, where only a Restore had a cost
-        charges = (steps.executed // TARGETS == Verb.RESTORE).sum(axis=2)
     penalties = steps.penalties.sum(axis=2) - steps.penalties[:, :, Harm.FAILED_IMPACT]
-    return -((charges + penalties) * steps.scored).sum(axis=1)
+    return -((steps.executed_charge + penalties) * steps.scored).sum(axis=1)
 
 
 def harm_counts(steps: Steps) -> Counts:
