@@ -5,31 +5,57 @@ import subprocess
 import sys
 
 import pytest
+from conftest import ROOT
 
 from cage_audit import api
 from cage_audit.audit.leaderboard import played, ready_to_play
 from cage_audit.core.registry import GAMES, game_named
+from cage_audit.paper.study import Study
+from cage_audit.paper.study.annexes import Annex
 from cage_audit.report import leaderboard
+from cage_audit.report.leaderboard import DEFAULT_SEEDS, FRESH_SEEDS
+from cage_audit.report.leaderboard.cards import card_beside
+from cage_audit.traces.summary import read_summary
 
 ENTRIES = [entry for game in GAMES for entry in leaderboard.all_entries(game)]
 
 
 def _case(entry):
-    is_learned = entry.card.artifact.sha256 or entry.name == "warden"
+    is_learned = card_beside(entry).artifact.sha256 or entry.name == "warden"
     marks = [pytest.mark.slow] * bool(is_learned)
-    return pytest.param(
-        entry, id=f"{entry.card.game}-{entry.card.revision}-{entry.name}", marks=marks
-    )
+    name = "{game}-{revision}-".format(**entry.settings) + entry.name
+    return pytest.param(entry, id=name, marks=marks)
 
 
 @pytest.mark.parametrize("entry", [*map(_case, ENTRIES)])
 def test_an_entry_is_what_its_defender_plays_today(entry, request):
-    if entry.card.artifact.sha256 and "weights" not in entry.settings:
+    if card_beside(entry).artifact.sha256 and "weights" not in entry.settings:
         request.getfixturevalue("released")
-    now, then = played(entry.card.artifact.name, entry.settings | {"episodes": 2}), entry.card
-    assert (now.artifact, now.adversary) == (then.artifact, then.adversary)
-    assert (now.read_kinds, then.simulator.repeats_cyborg) == (then.read_kinds, True)
-    assert now.score.by_draw == then.on_seeds(range(2)).score.by_draw
+    for seeds in (DEFAULT_SEEDS, FRESH_SEEDS):
+        now = played(entry, seeds[:2])
+        then = card_beside(entry, [now])
+        assert (then.seeds, now.artifact, now.adversary) == (seeds, then.artifact, then.adversary)
+        assert (now.read_kinds, then.simulator.repeats_cyborg) == (then.read_kinds, True)
+        assert now.score.by_draw == then.on_seeds(seeds[:2]).score.by_draw
+
+
+def test_its_cards_hold_the_scores_that_the_workflow_kept():
+    annex = Annex("leaderboard", Study.load())
+    for entry in ENTRIES:
+        game, revision = entry.settings["game"], entry.settings["revision"]
+        trial = f"{game}/{'stock' if game == 'cage4' else revision}/{entry.name}"
+        kept = read_summary(ROOT / "results" / annex.summary_file(trial))
+        for score in ("score", "executed_score"):
+            assert entry.cards[1][score]["by_draw"] == [kept[score].tolist()], trial
+        assert (game == "cage4") == ("standing" in annex.summary_file(trial).parts)
+
+
+def test_a_result_on_the_readmes_seeds_meets_the_readmes_scores(tmp_path):
+    mine = api.evaluate("sleep", first_seed=100_000, episodes=3, trace=tmp_path / "mine.parquet")
+    ranking = api.compare(mine, "warden", "hmarl")
+    assert ranking.frame().paired_seeds.tolist()[1:] == [3, 3]
+    for row in ranking.table().rows[:2]:
+        assert str(row[2]) in (ROOT / "README.md").read_text()
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -37,7 +63,7 @@ def test_every_built_in_defender_is_on_it_and_it_stays_small(game):
     rules = game_named(game)
     for revision in rules.REVISIONS:
         assert leaderboard.entries(game, revision).keys() >= ready_to_play(game).keys()
-    assert leaderboard.file_of(game).stat().st_size < 100_000
+    assert leaderboard.file_of(game).stat().st_size < 400_000
 
 
 def test_a_result_is_paired_with_names_on_common_seeds_and_steps(cli, tmp_path):
@@ -55,8 +81,9 @@ def test_one_result_is_set_among_its_own_games_leaderboard(tmp_path):
     options = {"game": "cage2", "revision": "leaderboard", "episodes": 3}
     mine = api.evaluate("random", trace=tmp_path / "mine.parquet", **options)
     frame = api.compare(mine).frame().set_index("name")
-    assert len(frame) == 1 + len(leaderboard.entries("cage2", "leaderboard"))
-    assert (frame.difference["Random"], frame.incomparable["Random"]) == (0, [])
+    assert len(frame) == len(leaderboard.entries("cage2", "leaderboard"))
+    assert "Random" not in frame.index  # it is not ranked against itself
+    assert (frame.paired_seeds["Sleep"], frame.incomparable["Sleep"]) == (3, [])
 
 
 def test_names_are_played_for_other_conditions(tmp_path):

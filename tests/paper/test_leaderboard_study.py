@@ -29,8 +29,9 @@ def test_the_fair_are_ranked_apart_from_the_privileged():
     rows = tables(
         cage4_stock_warden=[-9, -9], cage4_stock_analyst=[-5, -5], cage4_stock_rt=[-1, -1]
     )["cage4"].rows
-    assert [row[0] for row in rows[:4]] == ["Analyst", "Warden", "Sleep (floor)", "RT"]
-    assert [row[1] for row in rows[2:4]] == ["Fair", "Privileged: busy flag, true state"]
+    fair = [row[0] for row in rows if row[1] == "Fair"]
+    assert [row[0] for row in rows[: len(fair) + 1]] == ["Analyst", "Warden", *fair[2:], "RT"]
+    assert rows[len(fair)][1] == "Privileged: busy flag, true state"
     assert str(rows[0][3]) == NOT_RUN
 
 

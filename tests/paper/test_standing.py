@@ -103,7 +103,7 @@ def test_two_rows_may_not_score_one_checkpoint_as_two_releases_shipped_it(tmp_pa
     for name, summary in {"old": old, "new": kept.assign(arm_checksum=patched)}.items():
         write_summary(summary, tmp_path / Standing.summary_file(f"{name}/stock"))
     with pytest.raises(InputError, match="two different releases"):
-        standing.standing_field(Standing(study), tmp_path)
+        standing.standing_lineup(Standing(study), tmp_path)
 
 
 def test_a_programs_row_says_what_it_read_in_any_trial(tmp_path):

@@ -72,7 +72,7 @@ def test_a_difference_is_paired_on_the_seeds_in_common(cli, trace):
         ({"defender": "rt"}, "privileged reads: none against true state"),
         ({"cap": 10}, "none against spend capped at 10 agent-steps"),
         ({"blind": True}, "alerts blanked"),
-        ({"scenario": "repaired"}, "scenario: CybORG's own against repaired"),
+        ({"scenario": "repaired"}, "scenario: the game's own against repaired"),
         ({"steps": 100}, "steps scored: 499 of 500 against 99 of 100"),
         ({"game": "cage2", "defender": "sleep"}, "game: CAGE 4, latest revision against CAGE 2"),
     ],

@@ -4,6 +4,7 @@ After a change that moves a built-in defender's score, or to add a new one's ent
 `python -m cage_audit.audit.leaderboard GAME [NAME ...]`.
 """
 
+import json
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -12,12 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from cage_audit.core import registry
+from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import adversary_file
-from cage_audit.core.files import project_file, write_atomically
+from cage_audit.core.files import write_atomically
 from cage_audit.core.game import BuiltIn
 from cage_audit.report import leaderboard
 from cage_audit.report.card import Card, card_of, read_card
+from cage_audit.report.leaderboard import DEFAULT_SEEDS, FRESH_SEEDS, Entry
+from cage_audit.report.leaderboard.cards import card_beside, rivals
 from cage_audit.report.ranking import Ranking
 from cage_audit.traces.reader import Trace
 
@@ -26,22 +30,32 @@ Result = Card | str | PathLike[str]
 
 def compare(results: Sequence[Result], margin: float = 5, **conditions: Any) -> Ranking:
     """One result is set among the whole leaderboard. With none, the leaderboard stands alone."""
+    if not margin > 0:
+        raise InputError(f"The margin is {margin}. Give the gap that would matter, above 0.")
     cards = cards_of(results, **conditions)
-    if len(cards) < 2:
-        own = [str(result).lower() for result in results if _is_name(result)]
-        game, revision = _game_of(cards, conditions.get("game"), conditions.get("revision"))
-        names = [name for name in leaderboard.entries(game, revision) if name not in own]
-        cards = cards_of([*cards, *names], **conditions)
-        if (cards[0].steps, cards[0].scenario.changes) != (
-            cards[-1].steps,
-            cards[-1].scenario.changes,
-        ):
+    if not cards:
+        game, revision = _game_of([], conditions.get("game"), conditions.get("revision"))
+        cards = cards_of([*_entries(game, revision)], **conditions)
+        cards.sort(key=lambda card: -card.score.mean)
+    elif len(cards) == 1:
+        _entries(cards[0].game, cards[0].revision)
+        cards = cards_of([*cards, *(entry.name for entry in rivals(cards[0]))], **conditions)
+        own, known = ((card.steps, card.scenario.changes) for card in (cards[0], cards[-1]))
+        if own != known:
             raise InputError(
                 f"{cards[0].artifact.name} was played with other steps or rules than the "
                 "leaderboard. Give the same --steps and --scenario, and the built-in defenders are "
                 "played with them."
             )
-    return Ranking(cards if results else sorted(cards, key=lambda c: -c.score.mean), margin)
+    return Ranking(cards, margin)
+
+
+def _entries(game: str, revision: str) -> dict[str, Entry]:
+    if revision not in (known := registry.game_named(game).REVISIONS):
+        raise InputError(f"{game} has no revision {revision!r}. Choose from: {', '.join(known)}.")
+    if not (found := leaderboard.entries(game, revision)):
+        raise InputError(f"{game} has no leaderboard. Name two results of your own.")
+    return found
 
 
 def cards_of(
@@ -63,7 +77,8 @@ def cards_of(
         if not _is_name(result)
     }
     own = list(given.values())
-    changes = {key: value for key, value in {"steps": steps, "scenario": scenario}.items() if value}
+    asked: dict[str, Any] = {"steps": steps, "scenario": scenario}
+    changes = {key: value for key, value in asked.items() if value}
     for card in own:
         check_conditions(card, game, revision, steps, scenario)
     names = {str(result).lower() for result in results if _is_name(result)}
@@ -75,13 +90,13 @@ def cards_of(
             changes["adversary"] = own[0].adversary.name
 
     def named(name: str) -> Card:
-        entries = leaderboard.entries(game, revision)
+        entries = _entries(game, revision)
         if not (entry := entries.get(name.lower())):
             raise InputError(
                 f"{name} does not exist, and is not on the leaderboard. Name a finished audit, a "
                 f"card.json, a trace, or one of: {', '.join(entries)}."
             )
-        return played(entry.card.artifact.name, entry.settings | changes) if changes else entry.card
+        return played(entry, **changes) if changes else card_beside(entry, own)
 
     return [given.get(place) or named(str(result)) for place, result in enumerate(results)]
 
@@ -94,7 +109,11 @@ def _is_name(result: Result) -> bool:
 
 
 def _game_of(cards: list[Card], game: str | None, revision: str | None) -> tuple[str, str]:
-    usual = (cards[0].game, cards[0].revision) if cards else ("cage4", "latest")
+    usual = (
+        (cards[0].game, cards[0].revision)
+        if cards
+        else (Arm.model_fields["game"].default, "latest")
+    )
     return (game or usual[0]).lower(), (revision or usual[1]).lower()
 
 
@@ -110,8 +129,6 @@ def check_conditions(
     found = {key: getattr(card, key) for key, value in asked.items() if value}
     wrong = {key: value for key, value in found.items() if value != asked[key]}
     if scenario and not wrong:
-        from cage_audit.core.arm import Arm
-
         arm = Arm(game=card.game, defender="sleep", scenario=scenario)
         if registry.game_named(card.game).scenario_of(arm) != card.scenario.changes:
             wrong = {"scenario": card.scenario.name}
@@ -122,15 +139,14 @@ def check_conditions(
         )
 
 
-def played(title: str, settings: dict[str, Any]) -> Card:
-    from cage_audit.core.arm import Arm
+def played(entry: Entry, seeds: range = DEFAULT_SEEDS, **changes: Any) -> Card:
     from cage_audit.play.evaluate import evaluate
 
-    weights = {"weights": project_file(settings["weights"])} if "weights" in settings else {}
+    arm = Arm.model_validate(leaderboard.arm_settings(entry, seeds) | changes)
     with tempfile.TemporaryDirectory() as folder:
-        evaluate(Arm.model_validate(settings | weights), path := Path(folder, "trace.parquet"))
+        evaluate(arm, path := Path(folder, "trace.parquet"))
         card = card_of([Trace(path)])
-    return card.model_copy(update={"artifact": card.artifact.model_copy(update={"name": title})})
+    return card.named(entry.title)
 
 
 def ready_to_play(game: str) -> dict[str, BuiltIn]:
@@ -144,21 +160,19 @@ def ready_to_play(game: str) -> dict[str, BuiltIn]:
 
 def rebuild(game: str, names: Sequence[str] = ()) -> None:
     """Play the entries with these names, or all. A built-in defender with none is given one."""
-    rules = registry.game_named(game)
-    kept = {(each.name, each.card.revision): each for each in leaderboard.all_entries(game)}
-    wanted = {
-        (name, revision): (built_in.title, {"game": game, "revision": revision, "defender": name})
-        for revision in rules.REVISIONS
-        for name, built_in in ready_to_play(game).items()
-    }
-    wanted |= {key: (each.card.artifact.name, each.settings) for key, each in kept.items()}
-    for key, (title, settings) in wanted.items():
-        if key[0] in names or not names:
-            kept[key] = leaderboard.Entry(
-                name=key[0], settings=settings, card=played(title, settings)
-            )
-    lines = (kept[key].model_dump_json() + "\n" for key in wanted if key in kept)
-    write_atomically(leaderboard.file_of(game), "".join(lines))
+    entries = {(e.name, e.settings["revision"]): e for e in leaderboard.all_entries(game)}
+    for revision in registry.game_named(game).REVISIONS:
+        for name, built_in in ready_to_play(game).items():
+            settings = {"game": game, "revision": revision, "defender": name}
+            entries.setdefault((name, revision), Entry(name, built_in.title, settings, []))
+    if unknown := {*names} - {name for name, _ in entries}:
+        raise InputError(f"{game} has no entry {min(unknown)}.")
+    for entry in entries.values():
+        if entry.name in names or not names:
+            cards = (played(entry, seeds) for seeds in (DEFAULT_SEEDS, FRESH_SEEDS))
+            entry.cards[:] = [card.model_dump(mode="json") for card in cards]
+    lines = (json.dumps(e._asdict(), separators=(",", ":")) for e in entries.values() if e.cards)
+    write_atomically(leaderboard.file_of(game), "\n".join(lines) + "\n")
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from cage_audit.core.files import locked
 from cage_audit.core.prices import load_prices
 from cage_audit.core.trials import STOCK
 from cage_audit.core.trials import trials as trials_for
+from cage_audit.report.scorecard.games import extras_of
 
 if TYPE_CHECKING:
     from cage_audit.report.scorecard.audit import Audit
@@ -58,7 +59,7 @@ def audit(
         _checkout(stock, backend, cyborg, program),
         load_prices(prices, stock.game),
     )
-    adversaries = adversaries or registry.part(stock.game, "scorecard").ADVERSARIES
+    adversaries = adversaries or extras_of(stock.game).adversaries
     wanted = trials_for(adversaries, caps or price_list.caps, prices, draws)
     arms = trials.arms_of(stock, {STOCK: {}} if score_only else wanted)
     plan = trials.Plan(arms, workers or min(_CORES, 4), fresh, bar)

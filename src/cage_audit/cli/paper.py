@@ -46,7 +46,7 @@ def plan(
     arms = [study.arm_named[name] for name in study.playable]
     arms += [*Standing(study).playable.values(), *Fresh(study).playable.values()]
     arms += [arm for annex in in_all(annexes_of(study)).values() for arm in annex.playable.values()]
-    print(Forecast(arms, stretches).told(cores))
+    print(Forecast([*dict.fromkeys(arms)], stretches).told(cores))
 
 
 def build(

@@ -12,8 +12,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from cage_audit.core import registry
 from cage_audit.core.errors import InputError, explain
 from cage_audit.core.versions import check_version
+from cage_audit.report.scorecard.games import extras_of
 from cage_audit.stats.intervals import Estimate, t_interval
 from cage_audit.stats.variance import within_share
+from cage_audit.traces import upgrades
 from cage_audit.traces.cells import by_cell, by_unit
 from cage_audit.traces.reader import Trace
 from cage_audit.traces.schema import chosen_settings
@@ -93,13 +95,13 @@ def _estimate(by_draw: ByDraw) -> Estimate:
 
 
 class Card(_Part):
-    """`docs/evaluating.md` explains each key. The defaults are what version 1 left unsaid."""
+    """`docs/evaluating.md` explains each key."""
 
     version: int = FORMAT_VERSION
-    game: str = "cage4"
-    revision: str = "latest"
-    scenario: Scenario = Scenario()
-    steps: int | None = 500  # None for a score that adds several lengths
+    game: str
+    revision: str
+    scenario: Scenario
+    steps: int | None  # None for a score that adds several lengths
     artifact: Artifact
     simulator: Simulator
     adversary: Adversary
@@ -147,6 +149,9 @@ class Card(_Part):
         """Those on which it can be paired with another result."""
         can_pair = self.protocol == "per-episode" and "seed" not in self.read_kinds
         return range(self.first_seed, self.first_seed + self.episodes * can_pair)
+
+    def named(self, name: str) -> Self:
+        return self.model_copy(update={"artifact": self.artifact.model_copy(update={"name": name})})
 
     def cut_to(self, steps: int) -> Self:
         """Scored on its first `steps` alone, if it can be."""
@@ -211,9 +216,9 @@ def card_of(
         steps_scored=sum({each.cell: each.steps_scored for each in first.episodes}.values()),
         sampler=_sampler(header),
         supervisor=_supervisor(arm),
-        cap=arm.get("cap"),
-        prices=header.get("prices"),
-        blind=arm.get("blind", False),
+        cap=arm["cap"],
+        prices=header["prices"],
+        blind=arm["blind"],
         settings={key: value for key, value in chosen_settings(arm).items() if key not in _TOLD},
         privileged_reads=list(dict.fromkeys(reads)),
         possible_reads=_possible_reads(first, conducts, reads),
@@ -233,7 +238,7 @@ def _scores(draws: Sequence[Trace]) -> tuple[Score, Score]:
     """The official one, and that of executed effects."""
     game, arm = draws[0].game, draws[0].header["arm"]
     executed_scores = registry.part(game, "metrics").executed_scores
-    shorter = registry.part(game, "scorecard").shorter_scorings(arm, draws[0].episodes[0])
+    shorter = extras_of(game).shorter_scorings(arm, draws[0].episodes[0])
     official: dict[int | None, ByDraw] = {steps: [] for steps in (None, *shorter)}
     executed: dict[int | None, ByDraw] = {steps: [] for steps in official}
     for trace, length in ((trace, length) for trace in draws for length in official):
@@ -268,14 +273,9 @@ def _possible_reads(stock: Trace, conducts: list[Conduct], reads: list[Read]) ->
         possible += _listed("chances", (episode.conduct for episode in stock.episodes))
         possible += (read for read in _listed("chances", conducts) if read not in cleared)
     else:
-        possible = _unwatched()
+        possible = [Read(kind=BUSY_FLAG), Read(kind=TRUE_STATE)]  # nothing watched for doubts
     known = {read.kind for read in reads}
     return [read for read in dict.fromkeys(possible) if read.kind not in known]
-
-
-def _unwatched() -> list[Read]:
-    """Release 0.1 missed several ways of reading either."""
-    return [Read(kind=BUSY_FLAG), Read(kind=TRUE_STATE)]
 
 
 def _files_opened(conducts: list[Conduct]) -> list[tuple[str, str]]:
@@ -354,6 +354,12 @@ def _is_parquet(path: Path) -> bool:
         return file.read(4) == b"PAR1"
 
 
+def card_from(values: dict[str, Any], file: Path) -> Card:
+    """From the JSON that any release wrote."""
+    version = check_version(values["version"], FORMAT_VERSION, file, "card")
+    return Card.model_validate(upgrades.card(values, version) | {"version": FORMAT_VERSION})
+
+
 def read_card(path: Path) -> Card:
     """From a card, an audit's folder or a trace."""
     if path.suffix == ".parquet" or (path.is_file() and _is_parquet(path)):
@@ -362,14 +368,8 @@ def read_card(path: Path) -> Card:
     if not file.is_file():
         raise InputError(f"{file} does not exist. Name a finished audit, a card.json or a trace.")
     try:
-        values = json.loads(file.read_bytes())
-        version = check_version(values["version"], FORMAT_VERSION, file, "card")
-        card = Card.model_validate(values | {"version": FORMAT_VERSION})
+        return card_from(json.loads(file.read_bytes()), file)
     except ValidationError as error:
         raise InputError(f"{file} is not a whole card. {explain(error)}") from None
     except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
         raise InputError(f"{file} is cut off, or is not a card. Make it again.") from None
-    if version == 1 and card.sampler == _GENERATORS:
-        possible = [read for read in _unwatched() if read.kind not in card.read_kinds]
-        return card.model_copy(update={"possible_reads": possible})
-    return card

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cage_audit.core.files import write_atomically
+from cage_audit.core.registry import game_named
 from cage_audit.report.card import BUSY_FLAG, Card, Read
 from cage_audit.report.formats import as_csv, as_latex, as_markdown
+from cage_audit.report.scorecard.games import extras_of
 from cage_audit.report.table import Table, number
 
-GAME_TITLES = {"cage4": "CAGE 4", "cage2": "CAGE 2"}  # here, since a game loads its engine
 _PROTOCOLS = {
     "per-episode": "per episode: a new simulator, defender and sampler for each seed",
     "as-published": "as published: one simulator and one sampler for all episodes",
@@ -46,6 +47,8 @@ def conditions_of(card: Card) -> str:
 
 def simulator_of(card: Card) -> str:
     simulator, revision = card.simulator, card.simulator.cyborg_revision[:12]
+    if not revision:  # the game has no original
+        return f"cage-audit {simulator.cage_audit}"
     if simulator.modified_source:
         return f"a CybORG that differs from {revision}, source {simulator.modified_source[:12]}"
     if simulator.backend == "cyborg":
@@ -58,14 +61,18 @@ def simulator_of(card: Card) -> str:
     return f"cage-audit {simulator.cage_audit}, {claim} CybORG {revision}"
 
 
+def title_of(card: Card) -> str:
+    return game_named(card.game).TITLE
+
+
 def game_of(card: Card) -> str:
-    return f"{GAME_TITLES.get(card.game, card.game)}, {card.revision} revision"
+    return f"{title_of(card)}, {card.revision} revision"
 
 
 def scenario_of(card: Card) -> str:
     if not card.scenario.changes:
-        return "CybORG's own"
-    return f"{card.scenario.name}, unlike CybORG's in {json.dumps(card.scenario.changes)}"
+        return "the game's own"
+    return f"{card.scenario.name}, unlike the game's own in {json.dumps(card.scenario.changes)}"
 
 
 def reads_of(card: Card) -> str:
@@ -143,7 +150,7 @@ def card_table(card: Card) -> Table:
     for kind, title in _READS.items():
         places = [_where(read) for read in card.privileged_reads if read.kind == kind]
         places += (_doubt(read) for read in card.possible_reads if read.kind == kind)
-        is_asked = kind != "seed" and (kind != BUSY_FLAG or card.game == "cage4")
+        is_asked = kind != "seed" and (kind != BUSY_FLAG or extras_of(card.game).has_busy_flag)
         rows += [(title, place) for place in places or ["no"] * is_asked]
     if card.claimed_score is not None:
         rows.append(("Score by its own reward", f"{card.claimed_score:.2f}"))

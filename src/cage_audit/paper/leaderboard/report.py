@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from cage_audit.core.errors import NotRunError
-from cage_audit.core.registry import game_named
-from cage_audit.games.cage2.game import RAW_ALERTS
-from cage_audit.paper.leaderboard.plan import CAGE2, CAGE4, OTHER_ADVERSARIES, RIVALS, arms
+from cage_audit.paper.leaderboard.plan import CONDITIONS, OTHER_ADVERSARIES, RIVALS
 from cage_audit.paper.study.config import Study
-from cage_audit.report.table import Number, Table, computed
+from cage_audit.report.leaderboard import entries
+from cage_audit.report.leaderboard.cards import card_beside
+from cage_audit.report.table import Cell, Number, Table, computed
 from cage_audit.stats.intervals import Estimate, t_interval
 
 Summaries = Mapping[str, pd.DataFrame]
@@ -37,18 +37,17 @@ def _score(summaries: Summaries, trial: str, decimals: int, rival: str | None = 
     return computed(estimate, decimals, interval=True)
 
 
-def _ranked(table: Table, summaries: Summaries, trials: dict[str, list[str]], reads: Any) -> Table:
-    """The fair, then the privileged, each from the best in its first trial."""
-
-    def place(name: str) -> tuple[bool, float]:
-        first = summaries.get(trials[name][0])
-        return bool(reads[name]), np.inf if first is None else -first["score"].mean()
-
-    for name in sorted(trials, key=place):
-        title = game_named(trials[name][0].split("/")[0]).DEFENDERS[name].title
-        kind = f"Privileged: {', '.join(reads[name])}" if reads[name] else "Fair"
-        scores = (_score(summaries, trial, 1) for trial in trials[name])
-        table.add(title + _MARKS.get(name, ""), kind, *scores)
+def _ranked(table: Table, game: str, summaries: Summaries) -> Table:
+    """The fair, then the privileged, each from the best in its first condition."""
+    rows: list[tuple[Any, list[Cell]]] = []
+    for name, entry in entries(game).items():
+        trials = [f"{game}/{condition}/{name}" for condition in CONDITIONS[game]]
+        reads, first = ", ".join(card_beside(entry).read_kinds), summaries.get(trials[0])
+        place = bool(reads), np.inf if first is None else -first["score"].mean()
+        words = entry.title + _MARKS.get(name, ""), f"Privileged: {reads}" if reads else "Fair"
+        rows.append((place, [*words, *(_score(summaries, trial, 1) for trial in trials)]))
+    for _, row in sorted(rows, key=lambda each: each[0]):
+        table.add(*row)
     return table
 
 
@@ -60,17 +59,11 @@ def _cage4(study: Study, summaries: Summaries) -> Table:
         "-113.81, and was not released.",
         ("Defender", "Reads", "Score", "Under repaired"),
     )
-    trials = {name: [f"cage4/stock/{name}", f"cage4/repaired/{name}"] for name in CAGE4}
-    defenders, planned = game_named("cage4").DEFENDERS, arms(study)
-    reads = {  # holding an action back until the agent is free reads the busy flag
-        name: ("busy flag",) * (planned[trials[name][0]].delivery == "held") + defenders[name].reads
-        for name in CAGE4
-    }
-    return _ranked(table, summaries, trials, reads)
+    return _ranked(table, "cage4", summaries)
 
 
 def _adversaries(summaries: Summaries) -> Table:
-    titles = [game_named("cage4").DEFENDERS[name].title for name in RIVALS]
+    titles = [entries("cage4")[name].title for name in RIVALS]
     table = Table(
         "CAGE 4, against other adversaries",
         f"{_INTERVALS} A tenth as many seeds, and leads are on the same seeds. Warden's search met "
@@ -91,10 +84,7 @@ def _cage2(study: Study, summaries: Summaries) -> Table:
         "leaderboard's revision.",
         ("Defender", "Reads", "Leaderboard revision", "Latest revision", "Under all-fixed"),
     )
-    conditions, defenders = ("leaderboard", "latest", "all-fixed"), game_named("cage2").DEFENDERS
-    trials = {name: [f"cage2/{each}/{name}" for each in conditions] for name in CAGE2}
-    reads = {name: [r for r in defenders[name].reads if r != RAW_ALERTS] for name in CAGE2}
-    return _ranked(table, summaries, trials, reads)
+    return _ranked(table, "cage2", summaries)
 
 
 def tables(study: Study, summaries: Summaries) -> dict[str, Table]:

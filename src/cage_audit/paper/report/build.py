@@ -17,7 +17,7 @@ from cage_audit.paper.report.fresh import fresh_tables
 from cage_audit.paper.report.ledger import entries, sheets
 from cage_audit.paper.report.page import Section, render_page
 from cage_audit.paper.report.published import published_values
-from cage_audit.paper.report.standing import standing_field, standing_tables
+from cage_audit.paper.report.standing import standing_lineup, standing_tables
 from cage_audit.paper.report.tables import cited, released, training
 from cage_audit.paper.study import Study
 from cage_audit.paper.study.annexes import ANNEXES, Annex, annexes_of
@@ -32,7 +32,7 @@ from cage_audit.paper.study.catalogue import (
 from cage_audit.paper.study.fresh import Fresh
 from cage_audit.paper.study.standing import Standing
 from cage_audit.report.formats import as_csv, write_table
-from cage_audit.report.scorecard.field import Field
+from cage_audit.report.scorecard.lineup import Lineup
 from cage_audit.report.table import Table
 from cage_audit.traces.checksums import check_arm
 from cage_audit.traces.summary import read_summary
@@ -94,7 +94,7 @@ class Builder:
         """Its image in each format, and its caption."""
         if name in STANDING_FIGURES:
             module = import_module("cage_audit.report.scorecard.figures")
-            draw, caption = partial(module.FIGURES[name], self._field), module.CAPTIONS[name]
+            draw, caption = partial(module.FIGURES[name], self._lineup), module.CAPTIONS[name]
         else:
             module = import_module(
                 f"cage_audit.paper.report.figures.{name.removeprefix('figure-')}"
@@ -128,8 +128,8 @@ class Builder:
         return summaries
 
     @cached_property
-    def _field(self) -> Field:
-        return standing_field(Standing(self._study), self._source)
+    def _lineup(self) -> Lineup:
+        return standing_lineup(Standing(self._study), self._source)
 
     @cached_property
     def fresh(self) -> dict[str, Table]:
@@ -189,7 +189,7 @@ class Builder:
         return self._write_tables(name, report.tables(self._study, summaries)) + self._write(images)
 
     def _write_standing(self) -> list[Path]:
-        paths = self._write_tables("standing", standing_tables(self._field))
+        paths = self._write_tables("standing", standing_tables(self._lineup))
         for name in STANDING_FIGURES:
             paths += self._write_figure("standing", name)
         return paths
@@ -208,13 +208,14 @@ class Builder:
 
     def _standing_section(self) -> Section:
         title = "The standing comparison"
-        if not self._field.entries:
+        if not self._lineup.entries:
             return Section(title, "Beyond the paper: every defender on the same seeds.", {}, {})
         about = (
             f"Beyond the paper: every defender on the same {self._study.standing_seeds:,} fresh "
             "seeds, under both scores, other adversaries and scenarios, and budget caps."
         )
-        return Section(title, about, self._pictures(STANDING_FIGURES), standing_tables(self._field))
+        tables = standing_tables(self._lineup)
+        return Section(title, about, self._pictures(STANDING_FIGURES), tables)
 
     def _page(self) -> str:
         sections = {"standing": self._standing_section()}

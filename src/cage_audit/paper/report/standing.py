@@ -11,10 +11,8 @@ from cage_audit.paper.report.scenarios import scenarios
 from cage_audit.paper.report.titles import title_of
 from cage_audit.paper.study.standing import Standing
 from cage_audit.report.card import built_in_reads
-from cage_audit.report.scorecard import cage4 as scorecard
-from cage_audit.report.scorecard import costs, ranks
-from cage_audit.report.scorecard.entry import Entry
-from cage_audit.report.scorecard.field import Field
+from cage_audit.report.scorecard import cage4, costs, ranks
+from cage_audit.report.scorecard.lineup import Entry, Lineup
 from cage_audit.report.table import Table
 from cage_audit.traces.checksums import SideBySide
 from cage_audit.traces.summary import MAYBE_READ, READ, read_summary
@@ -28,9 +26,7 @@ _TABLES = {
     "caps": costs.caps,
     "spend": costs.spend,
     "gains": costs.gains,
-    "actions": scorecard.actions,
-    "security": scorecard.security,
-    "precision": scorecard.precision,
+    **cage4.EXTRAS.tables,
 }
 
 
@@ -59,7 +55,7 @@ def _reads(arm: Arm, summaries: Iterable[pd.DataFrame]) -> list[str]:
     return sorted(read) + [f"maybe {kind}" for kind in sorted(maybe - read)]
 
 
-def standing_field(standing: Standing, folder: Path) -> Field:
+def standing_lineup(standing: Standing, folder: Path) -> Lineup:
     """Best first. A defender that has not played at stock is left out."""
     side_by_side = SideBySide()
     every = {name: _entry(standing, folder, name, side_by_side) for name in standing.defenders}
@@ -67,8 +63,8 @@ def standing_field(standing: Standing, folder: Path) -> Field:
     played.sort(key=lambda each: -each.mean("score").value)
     sleeps = (every[name] for name, arm in standing.defenders.items() if arm.defender == "sleep")
     sleep = next(sleeps, Entry("Sleep", "none", {}))
-    return Field(played, sleep, list(standing.trials), standing.prices)
+    return Lineup(played, sleep, list(standing.trials), standing.prices)
 
 
-def standing_tables(field: Field) -> dict[str, Table]:
-    return {name: build(field) for name, build in _TABLES.items()}
+def standing_tables(lineup: Lineup) -> dict[str, Table]:
+    return {name: build(lineup) for name, build in _TABLES.items()}

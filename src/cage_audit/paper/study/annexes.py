@@ -20,6 +20,7 @@ from typing import Any
 from cage_audit.core.arm import Arm
 from cage_audit.paper.study.catalogue import FIGURE_FORMATS, TABLE_FORMATS
 from cage_audit.paper.study.config import Study
+from cage_audit.paper.study.standing import Standing
 
 ANNEXES: tuple[str, ...] = ("cage2", "leaderboard", "pairs")
 
@@ -29,6 +30,7 @@ class Annex:
         self.name = name
         plan = self.module("plan")
         self.arms: dict[str, Arm] = plan.arms(study)
+        self._standing = {arm: trial for trial, arm in Standing(study).playable.items()}
         self.trains: bool = plan.TRAINS
         self.playable = {
             trial: arm
@@ -46,9 +48,11 @@ class Annex:
         return import_module(f"cage_audit.paper.{self.name}.{part}")
 
     def summary_file(self, trial: str) -> Path:
-        """Within a study's folder."""
+        """Within a study's folder. What the standing comparison plays is not played again."""
         if self.trains:
             return Study.summary_file(trial)
+        if shared := self._standing.get(self.arms[trial]):
+            return Standing.summary_file(shared)
         return Path(self.name, f"summaries/{trial}.csv.gz")
 
 

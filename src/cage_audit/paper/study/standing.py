@@ -1,4 +1,4 @@
-"""The standing comparison: each defender of a sheet, in every trial, on the same fresh seeds."""
+"""The standing comparison: a sheet of defenders in every trial, on the leaderboard's seeds."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,8 +11,8 @@ from cage_audit.core.settings_files import at
 from cage_audit.core.trials import Changes, trials
 from cage_audit.paper.study.config import Study
 from cage_audit.paper.study.rows import located, read_arms
+from cage_audit.report.leaderboard import FRESH_SEEDS
 
-FIRST_SEED = 100_000  # far from the paper's seeds, and from those that its draws add
 UNDER = "under-"  # begins the name of a trial in another scenario
 _SET_BY_TRIALS = {"game", "scenario", "adversary", "protocol", "cap", "prices", "blind"}
 
@@ -54,7 +54,11 @@ def _scenario_trials(scenarios: Iterable[str]) -> dict[str, Changes]:
 
 def _read_defenders(study: Study) -> dict[str, Arm]:
     path = located(study.standing)
-    shared = {"episodes": study.standing_seeds, "first_seed": FIRST_SEED, "sampler": study.sampler}
+    shared = {
+        "episodes": study.standing_seeds,
+        "first_seed": FRESH_SEEDS.start,
+        "sampler": study.sampler,
+    }
     defenders = {name: row.arm for name, row in read_arms(path, shared, {}).items()}
     for name, arm in defenders.items():
         own = _SET_BY_TRIALS & arm.model_dump(exclude_defaults=True).keys()

@@ -1,39 +1,41 @@
-"""The cards of the built-in defenders, which ship with the package. Reading them plays nothing.
+"""The leaderboard: the built-in defenders, and their cards on two sets of seeds.
 
-Each game has a file, with an entry on each line. `audit.leaderboard` makes them again.
+Each game has a file, with an entry on each line, and `audit.leaderboard` writes it. The workflow's
+target `leaderboard` plays the same entries. This module loads quickly, and plays nothing.
 """
 
+import json
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from cage_audit.core.files import project_file
 
-from cage_audit.core.errors import InputError
-from cage_audit.core.registry import GAMES
-from cage_audit.report.card import Card
+# Those that `evaluate` plays by default, and those of the README, on which nothing was tuned.
+DEFAULT_SEEDS, FRESH_SEEDS = range(100), range(100_000, 101_000)
 
 
-class Entry(BaseModel):
-    name: str  # as it is typed. Its card's is its title.
+class Entry(NamedTuple):
+    name: str  # as it is typed
+    title: str
     settings: dict[str, Any]  # of its arm
-    card: Card
+    cards: list[dict[str, Any]]  # as JSON, on each set of seeds
 
 
 def file_of(game: str) -> Path:
-    if game not in GAMES:
-        raise InputError(f"The game {game!r} is unknown. Choose from: {', '.join(GAMES)}.")
     return Path(__file__).with_name(f"{game}.jsonl")
 
 
 @cache
 def all_entries(game: str) -> list[Entry]:
-    return [Entry.model_validate_json(line) for line in file_of(game).read_bytes().splitlines()]
+    lines = file_of(game).read_bytes().splitlines() if file_of(game).exists() else []
+    return [Entry(**json.loads(line)) for line in lines]
 
 
-def entries(game: str, revision: str) -> dict[str, Entry]:
-    found = {each.name: each for each in all_entries(game) if each.card.revision == revision}
-    if not found:
-        known = ", ".join(sorted({each.card.revision for each in all_entries(game)}))
-        raise InputError(f"{game} has no revision {revision!r}. Choose from: {known}.")
-    return found
+def entries(game: str, revision: str = "latest") -> dict[str, Entry]:
+    return {each.name: each for each in all_entries(game) if each.settings["revision"] == revision}
+
+
+def arm_settings(entry: Entry, seeds: range) -> dict[str, Any]:
+    own: dict[str, Any] = entry.settings | {"first_seed": seeds.start, "episodes": len(seeds)}
+    return own | ({"weights": project_file(own["weights"])} if "weights" in own else {})

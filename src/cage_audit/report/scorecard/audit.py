@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cage_audit.core.files import write_atomically
 from cage_audit.core.prices import Prices
-from cage_audit.core.registry import part
 from cage_audit.core.trials import DRAW, OFFICIAL, REPEAT, STOCK
 from cage_audit.report import page, viewer
 from cage_audit.report.card import Card, card_of
@@ -18,8 +16,9 @@ from cage_audit.report.card_text import card_table, write_card
 from cage_audit.report.formats import write_table
 from cage_audit.report.ranking import Ranking
 from cage_audit.report.scorecard import costs, figures, losses, place, ranks
-from cage_audit.report.scorecard.entry import Entry
-from cage_audit.report.scorecard.field import SCORES, Field, mean, shown
+from cage_audit.report.scorecard.extras import Extras
+from cage_audit.report.scorecard.games import extras_of
+from cage_audit.report.scorecard.lineup import SCORES, Entry, Lineup, mean, shown
 from cage_audit.report.style import figure_bytes
 from cage_audit.report.table import Table
 from cage_audit.stats.intervals import Estimate
@@ -42,12 +41,12 @@ class Audit:
     tables: dict[str, Table] = field(repr=False)
 
 
-def _scores(field: Field, evaluator: str) -> Table:
+def _scores(lineup: Lineup, evaluator: str) -> Table:
     columns = {title: mean(score, interval=True) for score, title in SCORES.items()}
-    if field.values(DRAW):
+    if lineup.values(DRAW):
         share = shown(lambda each: Estimate(*(100 * x for x in each.sampling_share())))
         columns["Sampling share, %"] = share
-    if OFFICIAL in field.trials:
+    if OFFICIAL in lineup.trials:
         columns |= {
             "The challenge's evaluator, mean": shown(
                 lambda each: each.mean("score", OFFICIAL), 2, False
@@ -57,7 +56,7 @@ def _scores(field: Field, evaluator: str) -> Table:
             ),
         }
     note = f"Stock adversary, over crossed seeds and draws. The challenge's evaluator {evaluator}."
-    return field.table("Scores", note, columns)
+    return lineup.table("Scores", note, columns)
 
 
 def _upright(table: Table) -> Table:
@@ -71,17 +70,17 @@ def _upright(table: Table) -> Table:
     )
 
 
-def _tables(field: Field, game: Any) -> dict[str, Table]:
+def _tables(lineup: Lineup, game: Extras) -> dict[str, Table]:
     one_row = {
-        "scores": lambda field: _scores(field, game.EVALUATOR),
-        **game.TABLES,
+        "scores": lambda lineup: _scores(lineup, game.evaluator),
+        **game.tables,
         "adversaries": ranks.adversaries,
         "spend": costs.spend,
         "gains": costs.gains,
     }
-    caps = costs.caps(field)
+    caps = costs.caps(lineup)
     caps = Table(caps.title, caps.note, caps.columns[1:], [row[1:] for row in caps.rows])
-    return {name: _upright(build(field)) for name, build in one_row.items()} | {"caps": caps}
+    return {name: _upright(build(lineup)) for name, build in one_row.items()} | {"caps": caps}
 
 
 def _repeats(stock: Trace, again: Trace) -> bool:
@@ -93,7 +92,7 @@ def _repeats(stock: Trace, again: Trace) -> bool:
 
 
 def write_audit(traces: dict[str, Trace], sleep: Trace, prices: Prices, folder: Path) -> Audit:
-    stock, game = traces[STOCK], part(sleep.game, "scorecard")
+    stock, game = traces[STOCK], extras_of(sleep.game)
     summaries = {trial: summarise(trace) for trial, trace in traces.items()}
     draws = [trace for trial, trace in traces.items() if trial == STOCK or trial.startswith(DRAW)]
     card = card_of(
@@ -101,13 +100,14 @@ def write_audit(traces: dict[str, Trace], sleep: Trace, prices: Prices, folder: 
     )
     own = Entry(card.artifact.name, ", ".join(card.read_kinds), summaries)
     idle = Entry("Sleep", "", {STOCK: summarise(sleep)})
-    field = Field([own], idle, list(traces), prices, stock.header["arm"], stock.header["scenario"])
+    cells = list(dict.fromkeys(episode.cell for episode in stock.episodes))
+    lineup = Lineup([own], idle, list(traces), prices, stock.header["scenario"], cells)
     every_loss = (loss for trace in draws for loss in game.losses(trace))
     lost = losses.mean_losses(every_loss, card.episodes * len(draws))
     sleeps_card = card_of([sleep])
     ranking = place.among_known(card, sleeps_card)
     sentences = place.sentences(card, sleeps_card, ranking, lost)
-    loss_tables, trial_tables = losses.loss_tables(lost, game.PHASE), _tables(field, game)
+    loss_tables, trial_tables = losses.loss_tables(lost, game.phase), _tables(lineup, game)
     tables = {"leaderboard": ranking.table(), **loss_tables, **trial_tables}
 
     (folder / "card.json").unlink(missing_ok=True)  # an earlier audit's, which stood until now
@@ -117,7 +117,7 @@ def write_audit(traces: dict[str, Trace], sleep: Trace, prices: Prices, folder: 
     for name, figure, caption in [
         ("place", place.plot_place(ranking), place.caption(ranking)),
         ("losses", losses.plot_losses(lost), losses.CAPTION),
-        (figures.SPEND, figures.score_against_spend(field), figures.CAPTIONS[figures.SPEND]),
+        (figures.SPEND, figures.score_against_spend(lineup), figures.CAPTIONS[figures.SPEND]),
     ]:
         pictures[name] = figure_bytes(figure, ".png"), caption
         write_atomically(folder / f"{name}.png", pictures[name][0])

@@ -1,46 +1,31 @@
-"""What is CAGE 2's in an audit's report: see `report.scorecard.field.Scorecard`."""
+"""What is CAGE 2's in an audit's report."""
 
 from collections.abc import Iterator
-from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 
-from cage_audit.core.game import Episode
-from cage_audit.games.cage2.game import cells_of
 from cage_audit.games.cage2.metrics import score_column
 from cage_audit.games.cage2.spec import HOST_OF, OP_SERVER, SUBNET_NAMES, SUBNET_OF
-from cage_audit.report.scorecard.field import Field, mean, shown
-from cage_audit.report.scorecard.losses import Loss
+from cage_audit.report.scorecard.extras import Extras, Loss
+from cage_audit.report.scorecard.lineup import Column, Lineup, mean, shown
 from cage_audit.report.table import Table
 from cage_audit.traces.reader import Trace
 
-ADVERSARIES = ("b-line-then-meander", "meander-then-b-line")
-EVALUATOR = "is seeded once, and plays every cell with one agent"
-PHASE = "Adversary"
+
+def cells(lineup: Lineup) -> Table:
+    columns = {
+        f"{cell.replace('/', ', ')} steps": mean(score_column(cell), interval=True)
+        for cell in lineup.cells
+    }
+    note = "The score adds a mean for each adversary and length of episode."
+    return lineup.table("The score's cells", note, columns)
 
 
-def shorter_scorings(arm: dict[str, Any], episode: Episode) -> range:
-    return range(0)
-
-
-def cells(field: Field) -> Table:
-    arm: Any = SimpleNamespace(**field.arm)
-    return field.table(
-        "The score's cells",
-        "The score adds a mean for each adversary and length of episode.",
-        {
-            f"{cell.adversary}, {cell.steps} steps": mean(score_column(cell.name), interval=True)
-            for cell in cells_of(arm)
-        },
-    )
-
-
-def security(field: Field) -> Table:
-    def share(above: str, below: str) -> Any:
+def security(lineup: Lineup) -> Table:
+    def share(above: str, below: str) -> Column:
         return shown(lambda each: each.ratio(above, below, 100))
 
-    return field.table(
+    return lineup.table(
         "Security in plain terms",
         "Means for a seed at stock, added over the score's cells. Red's first host, which it never "
         "loses, is not counted.",
@@ -56,9 +41,6 @@ def security(field: Field) -> Table:
     )
 
 
-TABLES = {"cells": cells, "security": security}
-
-
 def losses(trace: Trace) -> Iterator[Loss]:
     for episodes, steps in trace:
         adversaries = np.array([episode.cell.partition("/")[0] for episode in episodes])
@@ -72,3 +54,12 @@ def losses(trace: Trace) -> Iterator[Loss]:
             for adversary in dict.fromkeys(adversaries.tolist()):
                 for cause, points in by_cause.items():
                     yield Loss(zone, adversary, cause, points[adversaries == adversary].sum())
+
+
+EXTRAS = Extras(
+    adversaries=("b-line-then-meander", "meander-then-b-line"),
+    evaluator="is seeded once, and plays every cell with one agent",
+    tables={"cells": cells, "security": security},
+    losses=losses,
+    phase="Adversary",
+)

@@ -1,4 +1,4 @@
-"""What is CAGE 4's in an audit's report: see `report.scorecard.field.Scorecard`."""
+"""What is CAGE 4's in an audit's report."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -22,19 +22,11 @@ from cage_audit.games.cage4.metrics.losses import penalties_by_zone
 from cage_audit.games.cage4.metrics.precision import CRITERIA, RECOVERIES
 from cage_audit.games.cage4.scenario import as_scenario
 from cage_audit.games.cage4.story import PHASE_NAMES, ZONE_NAMES
-from cage_audit.report.scorecard.entry import Entry
-from cage_audit.report.scorecard.field import Column, Field, mean, shown
-from cage_audit.report.scorecard.losses import Loss
+from cage_audit.report.scorecard.extras import Extras, Loss
+from cage_audit.report.scorecard.lineup import Column, Entry, Lineup, mean, shown
 from cage_audit.report.table import Table
 from cage_audit.stats.intervals import Estimate, t_interval
 from cage_audit.traces.reader import Trace
-
-ADVERSARIES = ("wrecker", "discovery")
-EVALUATOR = (
-    "plays every episode on one simulator, built from the first seed, and leaves out the last "
-    "reward"
-)
-PHASE = "Phase"
 
 _CAUSES = {
     Harm.LOCAL_WORK: "Degraded services",
@@ -50,12 +42,12 @@ def shorter_scorings(arm: dict[str, Any], episode: Episode) -> range:
     return range(arm["steps"] - 1 - (arm["protocol"] == "as-published"), episode.steps_scored)
 
 
-def actions(field: Field) -> Table:
+def actions(lineup: Lineup) -> Table:
     def never_ran(each: Entry) -> Estimate:
         forgiven = each.by_seed("executed_score") - each.by_seed("score")
         return t_interval(forgiven - each.by_seed("penalties_failed_impact"))
 
-    return field.table(
+    return lineup.table(
         "What became of the actions",
         "Means for an episode at stock. Sleep and Monitor do nothing, and are not counted. A busy "
         "agent drops an action, and CybORG rejects an invalid one. The wrapper turns a masked "
@@ -72,12 +64,12 @@ def actions(field: Field) -> Table:
     )
 
 
-def security(field: Field) -> Table:
+def security(lineup: Lineup) -> Table:
     def downtime(each: Entry) -> Estimate:
-        duration = as_scenario(field.scenario).rules()["duration"][Verb.RESTORE]
+        duration = as_scenario(lineup.scenario).rules()["duration"][Verb.RESTORE]
         return Estimate(each.mean("restores_executed").value * duration)
 
-    return field.table(
+    return lineup.table(
         "Security in plain terms",
         "Means for an episode at stock. Hosts are those that blue defends, and time to recover is "
         "over the compromises that ended. Tasks and Impacts count in the contractor network too, "
@@ -99,11 +91,11 @@ def security(field: Field) -> Table:
     )
 
 
-def precision(field: Field) -> Table:
+def precision(lineup: Lineup) -> Table:
     def column(verb: str, criterion: str) -> Column:
         return shown(lambda each: each.ratio(f"{verb}_{criterion}", f"{verb}s_executed", 100))
 
-    return field.table(
+    return lineup.table(
         "Recovery precision, %",
         "Executed recoveries at stock whose host was compromised before the step, was so after it, "
         "or had been reported since its last recovery. With no recovery it is undefined.",
@@ -113,9 +105,6 @@ def precision(field: Field) -> Table:
             for criterion in CRITERIA
         },
     )
-
-
-TABLES = {"actions": actions, "security": security, "precision": precision}
 
 
 def losses(trace: Trace) -> Iterator[Loss]:
@@ -153,3 +142,15 @@ def _charges_by_zone(steps: Steps, rules: np.void) -> NDArray:
     zones = np.where(on_host, targets // SLOTS, np.where(on_link, targets % SUBNETS, homes))
     places = (steps.phase[..., None].astype(int) * SUBNETS + zones) * 2 + dropped
     return np.bincount(places.ravel(), costs.ravel(), PHASES * SUBNETS * 2).reshape(PHASES, -1, 2)
+
+
+EXTRAS = Extras(
+    adversaries=("wrecker", "discovery"),
+    evaluator="plays every episode on one simulator, built from the first seed, and leaves out the "
+    "last reward",
+    has_busy_flag=True,
+    tables={"actions": actions, "security": security, "precision": precision},
+    losses=losses,
+    phase="Phase",
+    shorter_scorings=shorter_scorings,
+)

@@ -5,49 +5,48 @@ from functools import partial
 import numpy as np
 
 from cage_audit.core.trials import BLIND, CAP, STOCK
-from cage_audit.report.scorecard.entry import Entry
-from cage_audit.report.scorecard.field import SCORES, Column, Field, mean, shown
+from cage_audit.report.scorecard.lineup import SCORES, Column, Entry, Lineup, mean, shown
 from cage_audit.report.table import Table
 from cage_audit.stats.intervals import Estimate, ratio, t_interval
 from cage_audit.traces.summary import REPORTED
 
 
-def _total(field: Field, trial: str = STOCK) -> Column:
-    return shown(lambda each: t_interval(each.spend(field.prices, trial)), 2, interval=False)
+def _total(lineup: Lineup, trial: str = STOCK) -> Column:
+    return shown(lambda each: t_interval(each.spend(lineup.prices, trial)), 2, interval=False)
 
 
-def spend(field: Field) -> Table:
+def spend(lineup: Lineup) -> Table:
     def priced(name: str, price: float | None) -> Column:
         if price is None:
             return lambda each: "no price"
         return shown(lambda each: Estimate(price * each.mean(name).value), 2)
 
-    prices = field.prices
+    prices = lineup.prices
     columns = {
         verb.replace("_", " ").capitalize(): priced(f"started_{verb}", price)
         for verb, price in prices.actions.items()
     }
-    for kind in sorted({kind for each in field.entries for kind in each.reported_kinds}):
+    for kind in sorted({kind for each in lineup.entries for kind in each.reported_kinds}):
         columns[f"Reported {kind}, as counted"] = priced(REPORTED + kind, 1)
         columns[f"Reported {kind}, as priced"] = priced(REPORTED + kind, prices.reported.get(kind))
-    return field.table(
+    return lineup.table(
         "Spend by kind",
         f"Means for an episode at stock with no cap, in {prices.unit}. An action is paid for "
         "when it starts.",
-        columns | {"Total": _total(field)},
+        columns | {"Total": _total(lineup)},
     )
 
 
-def gains(field: Field) -> Table:
+def gains(lineup: Lineup) -> Table:
     def gain(each: Entry, score: str = "score") -> np.ndarray:
-        return each.by_seed(score) - field.sleep.by_seed(score)
+        return each.by_seed(score) - lineup.sleep.by_seed(score)
 
     def per_point(each: Entry, above: np.ndarray, score: str = "score") -> Estimate:
         has_gained = t_interval(gain(each, score)).low > 0
         return ratio(above, gain(each, score)) if has_gained else Estimate(np.nan)
 
     def cost(score: str) -> Column:
-        return shown(lambda each: per_point(each, each.spend(field.prices), score), 3)
+        return shown(lambda each: per_point(each, each.spend(lineup.prices), score), 3)
 
     def from_alerts(each: Entry) -> Estimate:
         return per_point(each, 100 * (each.by_seed("score") - each.by_seed("score", BLIND)))
@@ -57,15 +56,15 @@ def gains(field: Field) -> Table:
         "Cost per point": cost("score"),
         "Cost per executed-effects point": cost("executed_score"),
     }
-    if BLIND in field.trials:
+    if BLIND in lineup.trials:
         columns |= {
             "Blind score": mean("score", BLIND, interval=True),
             "Blind, executed effects": mean("executed_score", BLIND),
             "Gain that needs alerts, %": shown(lambda each: from_alerts(each.first_draw())),
         }
-    return field.table(
+    return lineup.table(
         "What the spend bought",
-        f"At stock with no cap, paired by seed. Cost is in {field.prices.unit}, and is undefined "
+        f"At stock with no cap, paired by seed. Cost is in {lineup.prices.unit}, and is undefined "
         "without a clear gain. The blind control is the same defender with every alert blanked, "
         "on the first draw.",
         columns,
@@ -76,12 +75,12 @@ def _step_up(each: Entry, trial: str, below: tuple[Entry, str]) -> Estimate:
     return t_interval(each.by_seed("score", trial) - below[0].by_seed("score", below[1]))
 
 
-def caps(field: Field) -> Table:
+def caps(lineup: Lineup) -> Table:
     table = Table(
         "Under each budget cap",
         "Each cap is played anew, at stock, and every row is on the first draw. "
         "Spend is the team's for an episode, in "
-        f"{field.prices.unit}. A gain is over the row above, or over Sleep, paired by seed. The "
+        f"{lineup.prices.unit}. A gain is over the row above, or over Sleep, paired by seed. The "
         "cap declines an action that the team cannot pay for. A defender declines when it leaves "
         "a free agent idle.",
         (
@@ -89,11 +88,11 @@ def caps(field: Field) -> Table:
             *("Declined by the cap", "Declined by the defender"),
         ),
     )
-    for each in map(Entry.first_draw, field.entries):
-        below = field.sleep, STOCK
-        for trial, cap in (field.values(CAP) | {STOCK: "none"}).items():
+    for each in map(Entry.first_draw, lineup.entries):
+        below = lineup.sleep, STOCK
+        for trial, cap in (lineup.values(CAP) | {STOCK: "none"}).items():
             columns = [
-                _total(field, trial),
+                _total(lineup, trial),
                 *(mean(score, trial, interval=True) for score in SCORES),
                 shown(partial(_step_up, trial=trial, below=below)),
                 *(mean(name, trial) for name in ("actions_over_cap", "idle_steps")),

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullFormatter, SymmetricalLogLocator
 
 from cage_audit.core.trials import BLIND, CAP, STOCK
-from cage_audit.report.scorecard.field import SCORES, Field
+from cage_audit.report.scorecard.lineup import SCORES, Lineup
 from cage_audit.report.scorecard.ranks import score_tables
 from cage_audit.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, new_figure
 
@@ -25,30 +25,30 @@ CAPTIONS = {
 _LOOKS = list(product("os^D", (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)))
 
 
-def _look(field: Field, index: int) -> dict[str, Any]:
+def _look(lineup: Lineup, index: int) -> dict[str, Any]:
     marker, colour = _LOOKS[index % len(_LOOKS)]
-    return {"marker": marker, "color": GREY if field.entries[index] is field.sleep else colour}
+    return {"marker": marker, "color": GREY if lineup.entries[index] is lineup.sleep else colour}
 
 
-def score_against_spend(field: Field) -> Figure:
-    figure = new_figure(9, 4.2 + 0.2 * (len(field.entries) // 5))
+def score_against_spend(lineup: Lineup) -> Figure:
+    figure = new_figure(9, 4.2 + 0.2 * (len(lineup.entries) // 5))
     lines: list[Line2D] = []
     for axes, (score, title) in zip(
         figure.subplots(1, 2, sharey=True), SCORES.items(), strict=True
     ):
         lines = []
-        for index, each in enumerate(entry.first_draw() for entry in field.entries):
-            trials = [name for name in (*field.values(CAP), STOCK) if name in each.summaries]
-            spend = [each.spend(field.prices, trial).mean() for trial in trials]
+        for index, each in enumerate(entry.first_draw() for entry in lineup.entries):
+            trials = [name for name in (*lineup.values(CAP), STOCK) if name in each.summaries]
+            spend = [each.spend(lineup.prices, trial).mean() for trial in trials]
             value, low, high = np.transpose([each.mean(score, trial) for trial in trials])
-            look = _look(field, index)
+            look = _look(lineup, index)
             axes.errorbar(spend, value, [value - low, high - value], ms=3, lw=1, **look)
             lines += axes.plot(spend[-1], value[-1], ms=7, lw=1, **look)
             if BLIND in each.summaries:
-                blind = each.spend(field.prices, BLIND).mean(), each.mean(score, BLIND).value
+                blind = each.spend(lineup.prices, BLIND).mean(), each.mean(score, BLIND).value
                 axes.plot(*blind, ms=6, mfc="none", **look)
-        if STOCK in field.sleep.summaries:
-            floor = field.sleep.mean(score).value
+        if STOCK in lineup.sleep.summaries:
+            floor = lineup.sleep.mean(score).value
             axes.axhline(floor, color=GREY, lw=0.6, ls="--")
             axes.annotate(
                 "Sleep",
@@ -65,29 +65,29 @@ def score_against_spend(field: Field) -> Figure:
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
         axes.yaxis.set_minor_formatter(NullFormatter())
         axes.autoscale_view()
-        axes.set(title=title, xlabel=f"Spend in an episode, {field.prices.unit}")
-    titles = [shorten(each.title, 60, placeholder="...") for each in field.entries]
+        axes.set(title=title, xlabel=f"Spend in an episode, {lineup.prices.unit}")
+    titles = [shorten(each.title, 60, placeholder="...") for each in lineup.entries]
     if lines:
         figure.legend(lines, titles, loc="outside lower center", ncols=5)
     return figure
 
 
-def ranking(field: Field) -> Figure:
-    tables = score_tables(field)
-    figure = new_figure(9, 1.2 + 0.27 * len(field.entries))
+def ranking(lineup: Lineup) -> Figure:
+    tables = score_tables(lineup)
+    figure = new_figure(9, 1.2 + 0.27 * len(lineup.entries))
     axes = figure.subplots()
     orders = [np.argsort(-scores.sum(axis=0), kind="stable") for scores in tables.values()]
-    for index, each in enumerate(field.entries if orders else []):
+    for index, each in enumerate(lineup.entries if orders else []):
         places = [1 + order.tolist().index(index) for order in orders]
-        axes.plot(places, ms=6, lw=1.3, **_look(field, index))
+        axes.plot(places, ms=6, lw=1.3, **_look(lineup, index))
         for column, side, shift in [(0, "right", -8), (len(places) - 1, "left", 8)]:
             at = column, places[column]
             axes.annotate(
                 each.title, at, (shift, 0), textcoords="offset points", ha=side, va="center"
             )
     axes.set_xticks(range(len(tables)), list(tables))
-    axes.set_yticks(range(1, len(field.entries) + 1))
-    axes.set(xlim=(-1.1, len(tables) + 0.1), ylim=(len(field.entries) + 0.6, 0.4), ylabel="Place")
+    axes.set_yticks(range(1, len(lineup.entries) + 1))
+    axes.set(xlim=(-1.1, len(tables) + 0.1), ylim=(len(lineup.entries) + 0.6, 0.4), ylabel="Place")
     return figure
 
 

@@ -1,6 +1,8 @@
 """Defenders that went through the same trials on the same seeds, and what can be asked of each."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,9 +11,12 @@ from numpy.typing import NDArray
 from cage_audit.core.errors import NotRunError
 from cage_audit.core.prices import Prices
 from cage_audit.core.trials import DRAW, STOCK
+from cage_audit.report.table import Cell, Table, computed
 from cage_audit.stats.intervals import Estimate, ratio, t_interval
 from cage_audit.stats.variance import sampling_share
 from cage_audit.traces.summary import REPORTED
+
+SCORES = {"score": "Official", "executed_score": "Executed effects"}
 
 
 @dataclass
@@ -25,9 +30,9 @@ class Entry:
         if trial not in self.summaries:
             raise NotRunError(f"{self.title} has not played the trial {trial}.")
         summary = self.summaries[trial]
-        if name.startswith(REPORTED) and name not in summary:
-            return np.zeros(len(summary))
-        return summary[name].to_numpy(float)
+        if name not in summary and not name.startswith(REPORTED):
+            raise NotRunError(f"The game does not count {name}.")
+        return summary[name].to_numpy(float) if name in summary else np.zeros(len(summary))
 
     def first_draw(self) -> "Entry":
         """The other trials play this draw alone, so only it may be set against them."""
@@ -61,4 +66,35 @@ class Entry:
         """[seed]"""
         priced = {f"started_{verb}": price for verb, price in prices.actions.items()}
         priced |= {REPORTED + kind: price for kind, price in prices.reported.items()}
-        return np.sum([price * self.by_seed(name, trial) for name, price in priced.items()], axis=0)
+        spent = (price * self.by_seed(name, trial) for name, price in priced.items())
+        return sum(spent, 0 * self.column("score", trial))
+
+
+Column = Callable[[Entry], Cell]
+
+
+@dataclass
+class Lineup:
+    entries: list[Entry]
+    sleep: Entry
+    trials: list[str]
+    prices: Prices
+    scenario: dict[str, Any] = field(default_factory=dict)  # as in a trace's header
+    cells: Sequence[str] = ()
+
+    def values(self, prefix: str) -> dict[str, str]:
+        """The trials of one kind, such as the caps, each with its value."""
+        return {name: name.removeprefix(prefix) for name in self.trials if name.startswith(prefix)}
+
+    def table(self, title: str, note: str, columns: dict[str, Column]) -> Table:
+        """With a row for each defender."""
+        rows = [[each.title, *(cell(each) for cell in columns.values())] for each in self.entries]
+        return Table(title, note, ("Defender", *columns), rows)
+
+
+def shown(compute: Callable[[Entry], Estimate], decimals: int = 1, interval: bool = True) -> Column:
+    return lambda each: computed(lambda: compute(each), decimals, interval)
+
+
+def mean(name: str, trial: str = STOCK, interval: bool = False) -> Column:
+    return shown(lambda each: each.mean(name, trial), 1, interval)

@@ -1,26 +1,18 @@
 """Where the points went. Every frame has a row for each zone, phase and cause."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from cage_audit.report.scorecard.extras import Loss
 from cage_audit.report.style import BLUE, GREEN, ORANGE, PURPLE, SKY, VERMILION, new_figure
 from cage_audit.report.table import Number, Table, digits
 
 CAPTION = "Points lost in an episode. Hatched bars are those that no defender can affect."
 _COLOURS = (BLUE, VERMILION, ORANGE, GREEN, PURPLE, SKY)
 _FIXED = "Beyond any defender"
-
-
-class Loss(NamedTuple):
-    zone: str
-    phase: str
-    cause: str
-    points: float  # over all episodes
-    is_fixed: bool = False  # no defender can affect it
 
 
 def mean_losses(losses: Iterable[Loss], seeds: int) -> pd.DataFrame:

@@ -7,10 +7,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullFormatter, SymmetricalLogLocator
 
-from cage_audit.report import leaderboard
 from cage_audit.report.card import Card
-from cage_audit.report.card_text import GAME_TITLES, listed
+from cage_audit.report.card_text import listed, title_of
 from cage_audit.report.compare import unlike
+from cage_audit.report.leaderboard import entries
+from cage_audit.report.leaderboard.cards import card_beside, rivals
 from cage_audit.report.ranking import Ranking
 from cage_audit.report.style import GREY, VERMILION, new_figure
 
@@ -25,7 +26,7 @@ _DEEDS = {
 
 def among_known(card: Card, sleep: Card) -> Ranking:
     """With the leaderboard if that was played in the same game, and otherwise with Sleep alone."""
-    known = [entry.card for entry in leaderboard.entries(card.game, card.revision).values()]
+    known = (card_beside(entry, [card]) for entry in rivals(card))
     alike = [each for each in known if not unlike(card, each)]
     return Ranking([card, *(alike or [sleep])])
 
@@ -39,12 +40,14 @@ def _score(card: Card, sleep: Card) -> str:
     interval = f", with a 95% interval from {_points(low)} to {_points(high)}" * (card.episodes > 1)
     return (
         f"{card.artifact.name or 'This defender'} scores {_points(mean)} in "
-        f"{GAME_TITLES[card.game]}{interval}. Zero is perfect, and doing nothing scores "
+        f"{title_of(card)}{interval}. Zero is perfect, and doing nothing scores "
         f"{_points(sleep.score.mean)}."
     )
 
 
 def _place(ranking: Ranking) -> str:
+    if not entries(ranking.cards[0].game):
+        return "This game has no leaderboard."
     if len(ranking.cards) == 2:
         return "The leaderboard was played under other conditions, so it has no place there."
     if not ranking.ranks[0]:

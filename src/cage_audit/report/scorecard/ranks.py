@@ -1,101 +1,91 @@
 """The order of the defenders, and whether it holds."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.core.errors import NotRunError
 from cage_audit.core.trials import AGAINST, CAP, STOCK
-from cage_audit.report.scorecard.field import SCORES, Column, Field, mean
+from cage_audit.report.scorecard.lineup import SCORES, Column, Lineup, mean
 from cage_audit.report.table import NOT_RUN, Number, Table, number
 from cage_audit.stats import ranking
 from cage_audit.stats.intervals import Estimate
 
 
-def _conditions(field: Field) -> Iterator[tuple[str, str, str]]:
-    yield from ((title, score, STOCK) for score, title in SCORES.items())
-    yield from (
-        (f"Against {name}", "score", trial) for trial, name in field.values(AGAINST).items()
-    )
-    yield from (
-        (f"Cap {cap}", "score", trial) for trial, cap in reversed(field.values(CAP).items())
-    )
+def _conditions(lineup: Lineup) -> dict[str, tuple[str, str]]:
+    """The score and the trial of each."""
+    against, caps = lineup.values(AGAINST).items(), reversed(lineup.values(CAP).items())
+    return {
+        **{title: (score, STOCK) for score, title in SCORES.items()},
+        **{f"Against {name}": ("score", trial) for trial, name in against},
+        **{f"Cap {cap}": ("score", trial) for trial, cap in caps},
+    }
 
 
-def score_tables(field: Field) -> dict[str, NDArray]:
-    """[seed, defender] for each condition that all have played. The official one comes first."""
-    tables = {}
-    for title, score, trial in _conditions(field):
-        with suppress(NotRunError):
-            if field.entries:
-                tables[title] = np.column_stack(
-                    [each.by_seed(score, trial) for each in field.entries]
-                )
-    return tables
+def _by_seed(lineup: Lineup, score: str, trial: str) -> NDArray | None:
+    """[seed, defender], if all have played."""
+    if lineup.entries and all(trial in each.summaries for each in lineup.entries):
+        return np.column_stack([each.by_seed(score, trial) for each in lineup.entries])
+    return None
 
 
-def _rank_columns(field: Field) -> dict[str, Column]:
-    """One for each condition."""
-    tables, titles = score_tables(field), [each.title for each in field.entries]
-
-    def column(condition: str) -> Column:
-        if condition not in tables:
-            return lambda each: Number(NOT_RUN)
-        cells = (number(r, 0, interval=r.low != r.high) for r in ranking.ranks(tables[condition]))
-        by_title = dict(zip(titles, cells, strict=True))
-        return lambda each: by_title[each.title]
-
-    return {condition: column(condition) for condition, _, _ in _conditions(field)}
+def score_tables(lineup: Lineup) -> dict[str, NDArray]:
+    """For each condition that all have played. The official one comes first."""
+    tables = {title: _by_seed(lineup, *each) for title, each in _conditions(lineup).items()}
+    return {title: table for title, table in tables.items() if table is not None}
 
 
-def scores(field: Field) -> Table:
-    official, executed, *_ = _rank_columns(field).values()
-    return field.table(
+def rank(lineup: Lineup, score: str = "score", trial: str = STOCK) -> Column:
+    if (table := _by_seed(lineup, score, trial)) is None:
+        return lambda each: Number(NOT_RUN)
+    ranks = dict(zip(map(id, lineup.entries), ranking.ranks(table), strict=True))
+    return lambda each: number(found := ranks[id(each)], 0, interval=found.low != found.high)
+
+
+def scores(lineup: Lineup) -> Table:
+    return lineup.table(
         "The standing under both scores",
         "Stock adversary. A score has a 95% t interval, and a rank its 95% range, if it is "
         "in doubt. The executed-effects score charges only for Restores that ran "
         "and Impacts that worked. H-MARL is scored on 500 steps, as released, and others on 499.",
         {
             "Privileged reads": lambda each: each.privileges,
-            "Rank": official,
+            "Rank": rank(lineup),
             "Official": mean("score", interval=True),
-            "Rank by executed effects": executed,
+            "Rank by executed effects": rank(lineup, "executed_score"),
             "Executed effects": mean("executed_score", interval=True),
         },
     )
 
 
-def ranks(field: Field) -> Table:
-    return field.table(
+def ranks(lineup: Lineup) -> Table:
+    return lineup.table(
         "Rank under each score, adversary and cap",
         "Each column but the second ranks by the official score. Brackets hold its 95% range.",
-        _rank_columns(field),
+        {title: rank(lineup, *each) for title, each in _conditions(lineup).items()},
     )
 
 
-def adversaries(field: Field) -> Table:
-    return field.table(
+def adversaries(lineup: Lineup) -> Table:
+    attackers = {cell.partition("/")[0] for cell in lineup.cells}
+    return lineup.table(
         "Under each adversary",
         "Intervals are 95% t intervals over seeds."
-        + " Stock adds a score against each of three." * (field.arm.get("game") == "cage2"),
+        + " Stock adds a score against each of its attackers." * (len(attackers) > 1),
         {
             f"{adversary}, {title.lower()}": mean(score, trial, interval=True)
-            for trial, adversary in ({STOCK: STOCK} | field.values(AGAINST)).items()
+            for trial, adversary in ({STOCK: STOCK} | lineup.values(AGAINST)).items()
             for score, title in SCORES.items()
         },
     )
 
 
-def reversals(field: Field) -> Table:
+def reversals(lineup: Lineup) -> Table:
     table = Table(
         "Does the ranking change?",
         "Each row is set against the official score at stock with no cap. A pair is reversed if "
         "its paired 95% interval leaves out zero both times, on opposite sides.",
         ("Condition", "First", "Kendall's tau", "Pairs reversed", "Who overtakes whom"),
     )
-    titles, tables = [each.title for each in field.entries], score_tables(field)
+    titles, tables = [each.title for each in lineup.entries], score_tables(lineup)
     for condition, after in list(tables.items())[1:]:
         before = tables[SCORES["score"]]
         overtaken: dict[str, list[str]] = {}
