@@ -45,8 +45,9 @@ def plan(
     stretches = [(name, run) for name, run in runs.items() for _ in run.kept]
     arms = [study.arm_named[name] for name in study.playable]
     arms += [*Standing(study).playable.values(), *Fresh(study).playable.values()]
-    arms += [arm for annex in in_all(annexes_of(study)).values() for arm in annex.playable.values()]
-    print(Forecast([*dict.fromkeys(arms)], stretches).told(cores))
+    for annex in in_all(annexes_of(study)).values():
+        arms += [arm for trial, arm in annex.playable.items() if not annex.shared(trial)]
+    print(Forecast(arms, stretches).told(cores))
 
 
 def build(

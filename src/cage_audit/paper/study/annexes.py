@@ -30,7 +30,7 @@ class Annex:
         self.name = name
         plan = self.module("plan")
         self.arms: dict[str, Arm] = plan.arms(study)
-        self._standing = {arm: trial for trial, arm in Standing(study).playable.items()}
+        self._standing = {_resolved(arm): name for name, arm in Standing(study).playable.items()}
         self.trains: bool = plan.TRAINS
         self.playable = {
             trial: arm
@@ -47,13 +47,21 @@ class Annex:
     def module(self, part: str) -> Any:
         return import_module(f"cage_audit.paper.{self.name}.{part}")
 
+    def shared(self, trial: str) -> str | None:
+        """The standing comparison's trial with the same arm, which is not played again."""
+        return self._standing.get(_resolved(self.arms[trial]))
+
     def summary_file(self, trial: str) -> Path:
-        """Within a study's folder. What the standing comparison plays is not played again."""
+        """Within a study's folder."""
         if self.trains:
             return Study.summary_file(trial)
-        if shared := self._standing.get(self.arms[trial]):
+        if shared := self.shared(trial):
             return Standing.summary_file(shared)
         return Path(self.name, f"summaries/{trial}.csv.gz")
+
+
+def _resolved(arm: Arm) -> Arm:
+    return arm.model_copy(update={"weights": arm.weights and arm.weights.resolve()})
 
 
 def annexes_of(study: Study) -> dict[str, Annex]:
