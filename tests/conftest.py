@@ -104,12 +104,15 @@ def cli(monkeypatch, capsys):
 
 @pytest.fixture(scope="module")
 def browser():
-    """For a module only, since Playwright keeps an event loop running while it is open."""
+    """Chromium, or Firefox at CAGE_AUDIT_FIREFOX. Its event loop must not outlive a module."""
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium") or _go_without("put chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        if firefox := os.environ.get("CAGE_AUDIT_FIREFOX"):
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        else:
+            chromium = shutil.which("chromium") or _go_without("put chromium on PATH")
+            yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(params=[390, 1280])
@@ -121,7 +124,8 @@ def width(request):
 @pytest.fixture
 def open_page(browser):
     """Open a file with no network. Any error, dialog or request for what is not a page fails."""
-    context, faults = browser.new_context(offline=True), []
+    unemulated = ("color_scheme", "contrast", "forced_colors", "reduced_motion")  # by Firefox
+    context, faults = browser.new_context(offline=True, **dict.fromkeys(unemulated, "null")), []
     context.set_default_timeout(20_000)
 
     def opened(path, width=1280, address=""):

@@ -1,14 +1,16 @@
-"""`cage-audit view`: the story that it tells, and its page in a real browser."""
+"""`cage-audit view`: the story that it tells, and the episodes that it chooses."""
 
 import json
 import re
-from collections import Counter
+import shutil
+from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
-from conftest import DATA
+from conftest import DATA, ROOT
 
 from cage_audit.api import evaluate
+from cage_audit.games.cage2.spec import Outcome
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.engine.state import Program
 from cage_audit.games.story import NO_HOST
@@ -16,7 +18,6 @@ from cage_audit.report.viewer import story_of, write_page
 from cage_audit.traces.reader import Trace
 
 STORED = DATA / "stored" / "41a9e9e"
-MARKUP = "<img src=x onerror=alert(1)><!--<script>"
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +30,9 @@ def traces(tmp_path_factory):
         "changed": {"defender": "random", "scenario": folder / "own.yaml"},
         "capped": {"defender": "r2", "cap": 20, "first_seed": 50},
         "cage2": {"defender": "random", "game": "cage2"},
+        "b-line": {"defender": "sleep", "game": "cage2", "adversary": "b-line", "steps": 50},
+        "wander": {"defender": "sleep", "game": "cage2", "adversary": "meander"},
+        "serial": {"defender": "random", "game": "cage2", "protocol": "as-published"},
     }
     for name, arm in arms.items():
         evaluate(**arm, episodes=2, trace=folder / f"{name}.parquet")
@@ -73,6 +77,35 @@ def test_the_story_is_what_happened_in_the_engine(traces):
     )  # nobody watches the contractor
 
 
+def test_a_decoy_is_named_as_the_manual_and_the_engine_have_it(tmp_path):
+    """Whenever the engine says that an exploit hit a decoy, the one that stops it is running."""
+    rows = re.findall(
+        r"^\| (\w+) \| \d+.* \| (Linux|Windows|Both) \| (\w+)",
+        (ROOT / "docs/cage2.md").read_text(encoding="utf-8"),
+        re.MULTILINE,
+    )
+    stops = {decoy: exploit for decoy, _, exploit in rows}
+    windows = {"Enterprise1", "Enterprise2", "User0", "User1", "User2"}
+    arm = {"game": "cage2", "adversary": "meander", "steps": 100, "episodes": 60}
+    trace = Trace(evaluate("random", **arm, trace=tmp_path / "trace.parquet").trace)
+    outcomes = np.concatenate([batch.steps.red_outcome for batch in trace])
+    hits, systems, among_several = set(), defaultdict(set), 0
+    for number in range(len(trace.episodes)):
+        story = story_of(trace, number)
+        for decoy, counts in story.decoys.items():
+            hosts = np.compress(counts.any(axis=0), story.host_names)
+            systems[decoy] |= {"Windows" if host in windows else "Linux" for host in hosts}
+        for hit in story.actions:
+            if hit.agent == "Red" and outcomes[number, hit.step] == Outcome.HIT_DECOY:
+                exploit, named = re.fullmatch(r"(\w+), hit the (\w+) decoy", hit.note).groups()
+                running = [kind for kind, n in story.decoys.items() if n[hit.step, hit.host]]
+                assert named in running and stops[named] == exploit
+                hits.add((named, exploit))
+                among_several += len(running) > 1
+    assert hits == set(stops.items()) and len(hits) == 8 < among_several
+    assert systems == {d: {"Linux", "Windows"} if on == "Both" else {on} for d, on, _ in rows}
+
+
 def test_actions_that_never_ran_say_why(traces):
     def notes(name):
         return {a.note for a in story_of(Trace(traces[name]), 0).actions if a.is_dropped}
@@ -104,8 +137,79 @@ def test_the_command_writes_a_small_page_for_the_worst_episode(traces, cli, tmp_
 def test_a_page_names_each_setting_that_moves_a_score(tmp_path, settings, facts):
     played = evaluate(**settings, steps=10, episodes=1, trace=tmp_path / "trace.parquet")
     write_page(page := tmp_path / "page.html", Trace(played.trace), 0)
-    shown = re.search(r'"facts":(\[.*?\])', page.read_text(encoding="utf-8"))[1]
-    assert json.loads(shown)[1:-1] == facts
+    _, length, protocol, *others, _ = sides_of(page)[0]["facts"]
+    assert re.match(r"(9|10) steps", length)
+    assert (protocol, others) == ("protocol per-episode", facts)
+
+
+def sides_of(page):
+    return json.loads(re.search(r'json">(.*)</script>', page.read_text(encoding="utf-8"))[1])
+
+
+@pytest.fixture
+def view(traces, cli, tmp_path):
+    """The page that the command writes."""
+
+    def run(*arguments):
+        done = cli("view", *(traces.get(a, a) for a in arguments), "--out", tmp_path / "page.html")
+        assert done.returncode == 0, done.stderr
+        return tmp_path / "page.html"
+
+    return run
+
+
+def test_an_episode_played_as_published_is_not_titled_with_its_runs_seed(traces, view):
+    page = view("serial", "--cell", "meander/50", "--episode", "1")
+    seed = Trace(traces["serial"]).episodes[0].seed
+    assert f"<small>CAGE 2, episode 1 of a run from seed {seed}<" in page.read_text("utf-8")
+    assert sides_of(page)[0]["facts"][:3] == [
+        "against meander",
+        "50 steps",
+        "protocol as-published",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "cells"),
+    [
+        ("b-line/50", ["b-line/50"]),
+        ("B_line, 50", ["b-line/50"]),
+        ("30 Meander", ["meander/30"]),
+        ("meander", ["meander/30", "meander/50", "meander/100"]),
+        ("30", ["b-line/30", "meander/30", "sleep/30"]),
+    ],
+)
+def test_a_cell_is_chosen_by_name(traces, view, typed, cells):
+    episodes = [each for each in Trace(traces["cage2"]).episodes if each.cell in cells]
+    (side,) = sides_of(view("cage2", "--cell", typed, "--episode", "worst"))
+    assert side["score"] == min(each.total for each in episodes)
+    (side,) = sides_of(view("cage2", "--cell", typed, "--seed", "1"))
+    assert side["score"] == next(each.total for each in episodes if each.seed == 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "facts"),
+    [
+        (["b-line", "wander"], ["against meander", "50 steps"]),
+        (["wander", "b-line"], ["against b-line", "50 steps"]),
+        (["b-line", "cage2"], ["against b-line", "50 steps"]),
+        (["random", "changed"], ["against stock", "199 steps"]),
+    ],
+)
+def test_another_attacker_or_length_can_be_shown_beside(traces, view, arguments, facts):
+    _, beside = sides_of(view(*arguments, "--seed", "1"))
+    number = int(beside["facts"][-1].split()[1])
+    assert beside["facts"][:2] == facts and Trace(traces[arguments[1]]).episodes[number].seed == 1
+
+
+def test_an_audits_folder_is_searched_over_all_its_draws(traces, view, tmp_path):
+    (folder := tmp_path / "audit/traces").mkdir(parents=True)
+    for trial, name in {"stock": "capped", "draw-1000000": "changed", "blind": "sleep"}.items():
+        shutil.copy(traces[name], folder / f"{trial}.parquet")
+    scores = [each.total for name in ("capped", "changed") for each in Trace(traces[name]).episodes]
+    for path, rank, pick in [(folder.parent, "worst", min), (folder, "best", max)]:
+        sides = sides_of(view(path, path, "--episode", rank))
+        assert [side["score"] for side in sides] == [pick(scores)] * 2
 
 
 @pytest.mark.parametrize(
@@ -114,7 +218,14 @@ def test_a_page_names_each_setting_that_moves_a_score(tmp_path, settings, facts)
         (["random", "--episode", "2"], "no episode 2. Choose a number from 0 to 1"),
         (["random", "--episode", "-1"], "no episode -1"),
         (["random", "--episode", "last"], "worst, median, best"),
-        (["random", "capped"], "no counterpart of episode 0, whose seed is 0"),
+        (["random", "capped"], "no episode on seed 0, only on seeds 50 to 51"),
+        (["random", "--seed", "7"], "no episode on seed 7"),
+        (["random", "--cell", "100"], "Leave out --cell"),
+        (["cage2", "--cell", "meander/40"], "Choose from: b-line/30, meander/30"),
+        (["cage2", "--cell", "sleep/30", "--episode", "2"], "from 0 to 1"),
+        (["serial", "cage2", "--episode", "1"], "same --protocol"),
+        (["."], "not an audit's. It holds no trace"),
+        ([STORED], "Name one of its traces, such as"),
         (["random", "cage2"], "different games"),
         (["random", "--out", "sleep"], "must end in .html"),
         (["missing.parquet"], "does not exist"),
@@ -125,101 +236,3 @@ def test_a_bad_request_is_named(traces, cli, tmp_path, monkeypatch, arguments, m
     done = cli("view", *(traces.get(each, each) for each in arguments))
     assert done.returncode == 1 and message in done.stderr
     assert not list(tmp_path.iterdir())
-
-
-@pytest.fixture
-def show(open_page, tmp_path):
-    def opened(trace, episode=0, beside=None, width=1400, address=""):
-        write_page(out := tmp_path / "page.html", trace, episode, beside)
-        return open_page(out, width, address)
-
-    return opened
-
-
-def step_of(page):
-    return int(page.input_value("#slider"))
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("width", [1400, 360])
-@pytest.mark.parametrize(("name", "episode"), [("random", 0), ("cage2", 1), ("r2", 2)])
-def test_the_page_moves_through_time(traces, show, name, episode, width):
-    trace = Trace(traces[name])
-    story, page = story_of(trace, episode), show(trace, episode, width=width)
-    hosts = [host for zone in story.zones for host in zone.hosts]
-    for key in ("ArrowLeft", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
-        page.keyboard.press(key)
-    assert step_of(page) == 2
-    for step in (25, len(story.access)):
-        page.fill("#slider", str(step))
-        glyphs = np.select(list(story.seen.values()), [mark.glyph for mark in story.seen], "")
-        truth, seen = (page.locator(f".tile .half:nth-child({n})") for n in (1, 2))
-        assert truth.all_text_contents() == [
-            ["", "u", "R"][n] for n in story.access[step - 1, hosts]
-        ]
-        assert seen.all_text_contents() == glyphs[step - 1, hosts].tolist()
-    assert page.text_content(".score b") == f"\N{MINUS SIGN}{-trace.episodes[episode].total:,g}"
-    assert page.evaluate("document.documentElement.scrollWidth") == width
-
-
-@pytest.mark.slow
-def test_a_click_on_a_penalty_goes_to_its_step_and_host(traces, show):
-    trace = Trace(traces["random"])
-    story, page = story_of(trace, 0), show(trace)
-    points = Counter()
-    for loss in story.losses:
-        points[loss.host] += loss.points
-    ((costliest, _),) = points.most_common(1)
-    page.click(".tile")
-    assert story.host_names[costliest] not in page.text_content(".history h3")
-    for step in sorted({loss.step for loss in story.losses if loss.host == costliest})[:2]:
-        page.click(".places button")
-        assert step_of(page) == step + 1
-    chosen = page.locator(".tile[aria-pressed=true]")
-    assert chosen.get_attribute("title").startswith(f"{story.host_names[costliest]}:")
-    assert story.host_names[costliest] in page.text_content(".history h3")
-
-    page.click("#curve", position={"x": 900, "y": 120})
-    step = step_of(page)
-    hosts = [story.host_names[loss.host] for loss in story.losses if loss.step == step - 1]
-    assert 330 < step < 380 and chosen.get_attribute("title").split(":")[0] in hosts
-
-
-@pytest.mark.slow
-def test_two_defenders_stand_side_by_side_at_the_step_in_the_address(traces, show):
-    trace = Trace(traces["random"])
-    story = story_of(trace, 1)
-    dropped = next(each for each in story.actions if each.is_dropped and each.step > 200)
-    page = show(trace, 1, Trace(traces["sleep"]), address=f"#step={dropped.step + 1}")
-    left, right = page.locator("article").all()
-    assert left.bounding_box()["y"] == right.bounding_box()["y"]
-    assert page.locator("h2").all_text_contents() == ["Random", "Sleep"]
-    assert left.locator(".dropped").first.text_content().startswith(dropped.verb)
-    assert left.locator(".blocking").count() == story.blocks[dropped.step].any(axis=1).sum() > 0
-    decoys = left.locator(".decoys:not(:empty)").all_text_contents()
-    assert sum(map(int, decoys)) == story.decoys[""][dropped.step].sum() > 0
-    assert right.locator(".dropped, .blocking, .decoys:not(:empty)").count() == 0
-
-
-@pytest.mark.slow
-def test_a_name_stays_text(traces, show):
-    trace = Trace(traces["sleep"])
-    trace.header["arm"]["defender"] = "submission"
-    trace.header["submission"] = {"name": f"</script>{MARKUP}"}
-    page = show(trace)
-    assert page.text_content("h2") == f"</script>{MARKUP}"
-    assert page.locator("img").count() == 0 < page.locator(".tile").count()
-
-
-@pytest.mark.slow
-def test_states_differ_in_lightness_and_their_glyphs_can_be_read(traces, show):
-    def lightness(colour):  # relative luminance, as WCAG defines it
-        channels = np.array(colour.strip("rgb()").split(","), float) / 255
-        return ((channels + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722] + 0.05
-
-    read = "all => all.map(getComputedStyle).map(style => [style.backgroundColor, style.color])"
-    swatches = show(Trace(traces["r2"])).locator("#legend .half").evaluate_all(read)[:6]
-    fills, inks = np.vectorize(lightness)(swatches).T
-    assert (np.maximum(fills / inks, inks / fills) > 4.5).all()
-    for scale in (fills[:3], fills[[5, 3, 4]]):  # the truth, and what blue has seen
-        assert (scale[:-1] / scale[1:] > 1.4).all()

@@ -53,7 +53,7 @@ class Story:
     access: NDArray  # [step, host]: CLEAN, USER or ROOT
     losses: Sequence[Loss]  # they add up to minus the score
     actions: Sequence[Action] = ()
-    # Flags [step, host], before any blinding. A tile has room for the first mark that holds.
+    # Flags [step, host], before any blinding. A tile shows the first mark that holds.
     seen: Mapping[Mark, NDArray] = field(default_factory=dict)
     decoys: Mapping[str, NDArray] = field(default_factory=dict)  # by kind, counts [step, host]
     zones: Sequence[Zone] = ()  # with none, all hosts are drawn together

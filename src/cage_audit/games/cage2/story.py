@@ -42,8 +42,28 @@ _RED_VERBS = {
 _OUTCOMES = {
     Outcome.WORKED: "",
     Outcome.FAILED: "failed",
-    Outcome.HIT_DECOY: "hit a decoy",
     Outcome.BLOCKED: "stopped by the firewall",
+}
+# Each decoy's name, and the exploit that it stops. Apache answers first, where vsftpd runs too.
+_DECOYS = {
+    Decoy.APACHE: ("Apache", Exploit.HTTP_RFI),
+    Decoy.FEMITTER: ("Femitter", Exploit.FTP_TRAVERSAL),
+    Decoy.HARAKA: ("HarakaSMPT", Exploit.HARAKA_RCE),
+    Decoy.SMSS: ("Smss", Exploit.ETERNAL_BLUE),
+    Decoy.SSHD: ("SSHD", Exploit.SSH_BRUTE_FORCE),
+    Decoy.SVCHOST: ("Svchost", Exploit.BLUE_KEEP),
+    Decoy.TOMCAT: ("Tomcat", Exploit.HTTPS_RFI),
+    Decoy.VSFTPD: ("Vsftpd", Exploit.HTTP_RFI),
+}
+_EXPLOITS = {
+    Exploit.ETERNAL_BLUE: "EternalBlue",
+    Exploit.BLUE_KEEP: "BlueKeep",
+    Exploit.HTTP_RFI: "HTTPRFI",
+    Exploit.HTTPS_RFI: "HTTPSRFI",
+    Exploit.SSH_BRUTE_FORCE: "SSHBruteForce",
+    Exploit.SQL_INJECTION: "SQLInjection",
+    Exploit.HARAKA_RCE: "HarakaRCE",
+    Exploit.FTP_TRAVERSAL: "FTPDirectoryTraversal",
 }
 
 
@@ -60,7 +80,7 @@ def tell(header: Mapping[str, Any], episode: Episode, steps: Steps) -> Story:
             Mark("u", "a user shell", lasts=True): steps.belief == Belief.USER,
             Mark("?", "unknown since a Remove", 1, lasts=True): steps.belief == Belief.UNKNOWN,
         },
-        decoys={decoy.name.capitalize(): steps.decoys >> decoy.value & 1 for decoy in Decoy},
+        decoys={name: steps.decoys >> kind.value & 1 for kind, (name, _) in _DECOYS.items()},
         actions=[*_blue_actions(steps), *_red_actions(steps, header["subnet_names"])],
         losses=[
             *losses_in(steps.access_loss, "Red holds a host"),
@@ -97,9 +117,19 @@ def _red_actions(steps: Steps, subnet_names: Sequence[str]) -> Iterator[Action]:
         verb, host = _RED_VERBS[steps.red_verb[step]], steps.red_target[step]
         if steps.red_verb[step] == RedVerb.SWEEP:
             verb, host = f"{verb} {subnet_names[host]}", NO_HOST
-        exploit = Exploit(steps.red_exploit[step]).name if steps.red_exploit[step] >= 0 else ""
-        notes = exploit.lower().replace("_", " "), _OUTCOMES[steps.red_outcome[step]]
+        notes = _EXPLOITS.get(steps.red_exploit[step]), _outcome(steps, step)
         yield Action(step, "Red", verb, host, ", ".join(filter(None, notes)))
+
+
+def _outcome(steps: Steps, step: int) -> str:
+    if steps.red_outcome[step] != Outcome.HIT_DECOY:
+        return _OUTCOMES[steps.red_outcome[step]]
+    running = steps.decoys[step, steps.red_target[step]]
+    return next(
+        f"hit the {name} decoy"
+        for kind, (name, exploit) in _DECOYS.items()
+        if running >> kind.value & 1 and exploit == steps.red_exploit[step]
+    )
 
 
 def _last_impacted(steps: Steps) -> NDArray:

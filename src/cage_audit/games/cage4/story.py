@@ -54,7 +54,8 @@ PHASE_NAMES = ("Planning", "Mission A", "Mission B")
 _BLUE = [f"Blue {agent}" for agent in range(BLUE_AGENTS)]
 _RED = [f"Red {agent}" for agent in range(RED_AGENTS)]
 _ALERT = Mark("!", "an alert")
-_MALWARE = Mark("F", "malware found by Analyse", 3, lasts=True)
+_MALWARE = Mark("F", "malware found by Analyse", 3)
+_EARLIER_MALWARE = Mark("f", "malware since its last Restore", 3, lasts=True)
 _EARLIER_ALERT = Mark("•", "an alert since its last Restore", 1, lasts=True)
 _CAUSES = {
     Harm.LOCAL_WORK: "A user's work failed",
@@ -113,7 +114,13 @@ def _kept_by_blue(steps: Steps) -> tuple[dict[Mark, NDArray], NDArray, NDArray]:
                 blocks[step, target % SUBNETS, target // SUBNETS] = verb == Verb.BLOCK_TRAFFIC_ZONE
         had_alert[step] |= alerts[step]
         has_malware[step] |= files[step]
-    return {_ALERT: alerts, _MALWARE: has_malware, _EARLIER_ALERT: had_alert}, decoys, blocks
+    seen = {
+        _ALERT: alerts,
+        _MALWARE: files,
+        _EARLIER_MALWARE: has_malware,
+        _EARLIER_ALERT: had_alert,
+    }
+    return seen, decoys, blocks
 
 
 def _described(action: int) -> tuple[str, int]:
