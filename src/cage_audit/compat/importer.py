@@ -147,7 +147,7 @@ class _Game:
 
     def look_up(self, module: str, name: str) -> Any:
         if home := self.names_in(module).get(name):
-            return getattr(import_module(f"{self._package}.{home}"), name)
+            return getattr(import_module(f".{home}", self._package), name)
         source = f"{_ROOT}.{self._catalogue.borrowed.get(name, '')}"
         if name in self._catalogue.borrowed and module != source:
             return getattr(import_module(source), name)
@@ -156,7 +156,7 @@ class _Game:
         for homes in self._catalogue.offered.values():  # a class that the module merely imports
             for home, names in homes.items():
                 if name in names.split() and not name.isupper():
-                    return getattr(import_module(f"{self._package}.{home}"), name)
+                    return getattr(import_module(f".{home}", self._package), name)
         return Absent(f"{module}.{name}")
 
 

@@ -2,54 +2,31 @@
 
 from typing import Any
 
+from cage_audit.compat.agents import BaseAgent as BaseAgent
+from cage_audit.compat.agents import Untrained
 from cage_audit.compat.cage2.actions import Action, Monitor, Remove, Restore, Sleep
 from cage_audit.compat.limits import Compiled, Guarded
 
 
-class BaseAgent:
-    def get_action(self, observation: Any, action_space: Any) -> Any:
-        raise NotImplementedError
-
-    def train(self, results: Any) -> None:
-        raise NotImplementedError
-
-    def end_episode(self) -> None:
-        raise NotImplementedError
-
-    def set_initial_values(self, action_space: Any, observation: Any) -> None:
-        raise NotImplementedError
-
-
-class _Untrained(BaseAgent):
-    def train(self, results: Any) -> None:
-        pass
-
-    def end_episode(self) -> None:
-        pass
-
-    def set_initial_values(self, action_space: Any, observation: Any) -> None:
-        pass
-
-
-class SleepAgent(_Untrained, metaclass=Guarded, closed=True):
+class SleepAgent(Untrained, metaclass=Guarded, closed=True):
     def get_action(self, observation: Any, action_space: Any) -> Action:
         return Sleep()
 
 
-class B_lineAgent(_Untrained, metaclass=Guarded, closed=True):  # noqa: N801
+class B_lineAgent(Untrained, metaclass=Guarded, closed=True):  # noqa: N801
     get_action: Any = Compiled()
 
 
-class RedMeanderAgent(_Untrained, metaclass=Guarded, closed=True):
+class RedMeanderAgent(Untrained, metaclass=Guarded, closed=True):
     get_action: Any = Compiled()
 
 
-class BlueMonitorAgent(_Untrained):
+class BlueMonitorAgent(Untrained):
     def get_action(self, observation: Any, action_space: Any) -> Action:
         return Monitor(0, "Blue")
 
 
-class _Reacting(_Untrained):
+class _Reacting(Untrained):
     """After a Monitor, it answers each host that showed a pid, one a step. User0 is left alone."""
 
     _answer: Any
@@ -81,7 +58,7 @@ class BlueReactRestoreAgent(_Reacting):
     _answer = Restore
 
 
-class BlueLoadAgent(_Untrained):
+class BlueLoadAgent(Untrained):
     """A PPO of Stable-Baselines3. With no file it is untrained, and has Scenario 1b's actions."""
 
     def __init__(self, model_file: str | None = None) -> None:

@@ -6,27 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from cage_audit.compat import agents
 from cage_audit.compat.cage4 import actions
 from cage_audit.compat.cage4.actions import Action, Sleep
 from cage_audit.compat.limits import Compiled, Guarded, Partial
 
 
-class BaseAgent:
+class BaseAgent(agents.BaseAgent):
     def __init__(self, name: str | None, np_random: Any = None) -> None:
         self.name = name
         self.np_random = np.random.default_rng() if np_random is None else np_random
-
-    def get_action(self, observation: Any, action_space: Any) -> Any:
-        raise NotImplementedError
-
-    def train(self, results: Any) -> None:
-        raise NotImplementedError
-
-    def end_episode(self) -> None:
-        raise NotImplementedError
-
-    def set_initial_values(self, action_space: Any, observation: Any) -> None:
-        raise NotImplementedError
 
     def __str__(self) -> str:
         return type(self).__name__
@@ -34,15 +23,8 @@ class BaseAgent:
     __repr__ = __str__
 
 
-class _Untrained(BaseAgent):
-    def train(self, results: Any = None) -> None:
-        pass
-
-    def end_episode(self) -> None:
-        pass
-
-    def set_initial_values(self, action_space: Any, observation: Any) -> None:
-        pass
+class _Untrained(agents.Untrained, BaseAgent):
+    pass
 
 
 class ConstantAgent(_Untrained):

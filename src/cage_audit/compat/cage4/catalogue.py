@@ -37,7 +37,7 @@ CATALOGUE = Catalogue(
             "generator": "BlueRewardMachine RewardCalculator"
         },
         r"Shared\.Enums": {
-            "enums": """TernaryEnum Architecture OperatingSystemType OperatingSystemDistribution
+            ".enums": """TernaryEnum Architecture OperatingSystemType OperatingSystemDistribution
                 OperatingSystemVersion OperatingSystemKernelVersion OperatingSystemPatch
                 ProcessName ProcessType ProcessVersion ProcessState TransportProtocol AppProtocol
                 BuiltInGroups SessionType Path FileType FileVersion FileExt Vulnerability Vendor
@@ -57,7 +57,7 @@ CATALOGUE = Catalogue(
         },
         r"Simulator\.Scenarios(\..*)?": {
             "generator": "EnterpriseScenarioGenerator",
-            "enums": "SUBNET",
+            ".enums": "SUBNET",
         },
         r"Simulator\.SimulationController": {"controller": "SimulationController"},
     },

@@ -17,7 +17,6 @@ from cage_audit.compat.cage4.actions import (
     Restore,
     Sleep,
 )
-from cage_audit.compat.cage4.enums import TernaryEnum
 from cage_audit.compat.cage4.link import Network, Source
 from cage_audit.compat.cage4.names import (
     BLUE,
@@ -28,6 +27,7 @@ from cage_audit.compat.cage4.names import (
     visited_from,
 )
 from cage_audit.compat.cage4.observation import Observation, holding
+from cage_audit.compat.enums import TernaryEnum
 
 Messages = dict[str, Any]  # by sender
 SILENCE: Messages = {}  # stands for an empty message from each blue agent

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cage_audit.compat.cage4.enums import SUBNET
+from cage_audit.compat.enums import SUBNET
 
 BLUE = tuple(f"blue_agent_{number}" for number in range(5))
 RED = tuple(f"red_agent_{number}" for number in range(6))

@@ -6,8 +6,8 @@ from ipaddress import IPv4Address, IPv4Network
 from pprint import pformat
 from typing import Any, NamedTuple
 
-from cage_audit.compat.cage4 import enums
-from cage_audit.compat.cage4.enums import TernaryEnum
+from cage_audit.compat import enums
+from cage_audit.compat.enums import TernaryEnum
 from cage_audit.compat.limits import Compiled, Guarded
 
 Entry = dict[str, Any]

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from cage_audit.compat.cage4 import red
 from cage_audit.compat.cage4.actions import Action, GreenAccessService, GreenLocalWork, Sleep
-from cage_audit.compat.cage4.enums import DecoyType, TernaryEnum
 from cage_audit.compat.cage4.events import CONNECTIONS, PROCESSES, Events, NetworkConnection
 from cage_audit.compat.cage4.link import Network
 from cage_audit.compat.cage4.names import BLUE, RED
@@ -16,6 +15,7 @@ from cage_audit.compat.cage4.raw import hosts
 from cage_audit.compat.cage4.raw.addresses import addresses_of
 from cage_audit.compat.cage4.raw.blue import observations_of
 from cage_audit.compat.cage4.raw.true_state import system_entry, true_state
+from cage_audit.compat.enums import DecoyType, TernaryEnum
 from cage_audit.compat.limits import Absent, ReadOnlyList
 from cage_audit.games.cage4.engine.actions import Verb, target_of, verb_of
 from cage_audit.games.cage4.engine.green import Errand

@@ -3,7 +3,6 @@
 from typing import Any
 
 from cage_audit.compat.cage4 import actions
-from cage_audit.compat.cage4.enums import OperatingSystemType, TernaryEnum
 from cage_audit.compat.cage4.names import RED
 from cage_audit.compat.cage4.observation import Observation
 from cage_audit.compat.cage4.raw.addresses import addresses_of
@@ -15,6 +14,7 @@ from cage_audit.compat.cage4.raw.hosts import (
     services_on,
 )
 from cage_audit.compat.cage4.raw.true_state import process_entry
+from cage_audit.compat.enums import OperatingSystemType, TernaryEnum
 from cage_audit.compat.limits import Absent
 from cage_audit.games.cage4.engine.actions import SLEEP, TARGETS, VERB_NAMES, Verb
 from cage_audit.games.cage4.engine.adversaries import Foothold

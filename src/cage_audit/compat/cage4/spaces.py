@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from cage_audit.compat.cage4.enums import SessionType
+from cage_audit.compat.enums import SessionType
 from cage_audit.compat.limits import Absent, Guarded, ReadOnly, ReadOnlyDict
 
 _LISTED_SESSIONS = 8

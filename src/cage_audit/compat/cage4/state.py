@@ -8,10 +8,10 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from cage_audit.compat.cage4 import events, names
-from cage_audit.compat.cage4.enums import SUBNET, SessionType
 from cage_audit.compat.cage4.episode import Episode
 from cage_audit.compat.cage4.names import BLUE, RED, subnet_of
 from cage_audit.compat.cage4.observation import Observation, holding
+from cage_audit.compat.enums import SUBNET, SessionType
 from cage_audit.compat.limits import (
     Absent,
     Compiled,

@@ -4,8 +4,8 @@ from typing import Any
 
 from prettytable import PrettyTable
 
-from cage_audit.compat.cage4.enums import SUBNET
 from cage_audit.compat.cage4.names import subnet_of
+from cage_audit.compat.enums import SUBNET
 
 _PARTS = ("Interfaces", "Processes", "Sessions", "Files", "User info", "System info", "Services")
 

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from cage_audit.compat.cage4 import actions
-from cage_audit.compat.cage4.enums import TernaryEnum
 from cage_audit.compat.cage4.raw.addresses import addresses_of
 from cage_audit.compat.cage4.raw.hosts import (
     FIRST_USERNAME,
@@ -21,6 +20,7 @@ from cage_audit.compat.cage4.raw.true_state import (
     system_entry,
     true_state,
 )
+from cage_audit.compat.enums import TernaryEnum
 from cage_audit.games.cage4.engine.actions import TARGETS, VERB_NAMES, Verb, aims_at_host
 from cage_audit.games.cage4.engine.layout import (
     AGENT_NAMES,

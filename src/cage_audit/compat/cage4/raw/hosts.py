@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cage_audit.compat.cage4.enums import (
+from cage_audit.compat.cage4.raw.addresses import addresses_of
+from cage_audit.compat.enums import (
     ProcessName,
     ProcessType,
     ProcessVersion,
     SessionType,
     TransportProtocol,
 )
-from cage_audit.compat.cage4.raw.addresses import addresses_of
 from cage_audit.games.cage4.engine.layout import (
     AGENT_NAMES,
     DEFENDER,

@@ -5,16 +5,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from cage_audit.compat.cage4.enums import (
-    Architecture,
-    FileType,
-    OperatingSystemDistribution,
-    OperatingSystemType,
-    OperatingSystemVersion,
-    Path,
-    ProcessName,
-    TernaryEnum,
-)
 from cage_audit.compat.cage4.observation import User
 from cage_audit.compat.cage4.raw.addresses import addresses_of
 from cage_audit.compat.cage4.raw.hosts import (
@@ -25,6 +15,16 @@ from cage_audit.compat.cage4.raw.hosts import (
     processes_on,
     services_on,
     sessions_on,
+)
+from cage_audit.compat.enums import (
+    Architecture,
+    FileType,
+    OperatingSystemDistribution,
+    OperatingSystemType,
+    OperatingSystemVersion,
+    Path,
+    ProcessName,
+    TernaryEnum,
 )
 from cage_audit.games.cage4.engine.layout import HOST_NAMES, SLOTS
 from cage_audit.games.cage4.engine.state import World

@@ -1,21 +1,26 @@
 """CybORG's enums. Programs index by their values and count their members, so all are here."""
 
 import re
-from enum import Enum, Flag
+import sys
+from enum import Enum, EnumMeta, Flag
 from typing import Any
 
+from cage_audit.compat.limits import stop
 
-class TernaryEnum(Enum):
-    """An action's outcome. It equals True or False as one would expect, and is always truthy."""
 
-    TRUE = 1
-    UNKNOWN = 2
-    FALSE = 3
-    IN_PROGRESS = 4
+class _Closed(EnumMeta):
+    def __setattr__(cls, name: str, value: object) -> None:
+        if sys._getframe(1).f_globals["__name__"] != "enum":
+            stop(f"a replacement for {cls.__name__}.{name}")
+        super().__setattr__(name, value)
+
+
+class _Outcome(Enum, metaclass=_Closed):
+    """An action's. It equals True or False as one would expect, and is always truthy."""
 
     @classmethod
-    def parse_bool(cls, state_bool: object) -> "TernaryEnum":
-        return cls.TRUE if state_bool is True else cls.FALSE if state_bool is False else cls.UNKNOWN
+    def parse_bool(cls, state_bool: object) -> Any:
+        return cls["TRUE" if state_bool is True else "FALSE" if state_bool is False else "UNKNOWN"]
 
     def __str__(self) -> str:
         return self.name
@@ -24,7 +29,14 @@ class TernaryEnum(Enum):
         return self is (self.parse_bool(other) if isinstance(other, bool) else other)
 
 
-class _Spelt(Enum):
+class TernaryEnum(_Outcome):
+    TRUE = 1
+    UNKNOWN = 2
+    FALSE = 3
+    IN_PROGRESS = 4
+
+
+class _Spelt(Enum, metaclass=_Closed):
     """Members count from 1. Each is given the pattern of the lower-case texts that mean it."""
 
     spelling: str
