@@ -153,3 +153,7 @@ def cyborg(monkeypatch):
     yield lambda game="cage4", folders=(): importer.install(game, folders)
     for name in [name for name in sys.modules if name.partition(".")[0] == "CybORG"]:
         del sys.modules[name]
+    for home in [name for name in sys.modules if name.startswith("cage_audit.compat.")]:
+        for kind in vars(sys.modules[home]).values():  # or they could no longer be pickled
+            if issubclass(type(kind), type) and kind.__module__.startswith("CybORG"):
+                type.__setattr__(kind, "__module__", home)

@@ -48,7 +48,8 @@ def test_a_forks_own_wrapper_loads_on_top_of_ours(cyborg, tmp_path):
     cyborg(folders=[tmp_path])
     from CybORG.Agents.Wrappers import Mine
 
-    assert Mine.__base__.__module__ == "cage_audit.compat.cage4.flat"
+    assert Mine.__base__.__module__ == "CybORG.Agents.Wrappers.BlueFlatWrapper"
+    assert hasattr(Mine, "_engine_vectors")
 
 
 def test_a_wrapper_that_a_fork_changed_replaces_ours(cyborg, tmp_path):
@@ -67,7 +68,7 @@ def test_a_fork_that_changed_the_simulator_stops(cyborg, tmp_path):
 
 def test_comments_and_line_endings_are_no_change(tmp_path):
     write(tmp_path, {"a.py": "rate = 1\n", "b.py": "rate = 1\n"})
-    known = forks.digests_of(tmp_path)
+    known = {name: {"digests": both} for name, both in forks.digests_of(tmp_path).items()}
     write(tmp_path, {"a.py": '"""Mine."""\r\nrate  =  1  # why\r\n', "b.py": "rate = 2\n"})
     assert forks.changed_files(tmp_path, known) == {"b.py"}
 
@@ -101,7 +102,7 @@ def test_the_command_reaches_children_and_hands_on_every_argument(tmp_path):
     run = "from cage_audit.cli.main import run; run()"
     command = [sys.executable, "-c", run, "python", "train.py", "--game", "x", "--help"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert done.stdout == "cage_audit.compat.cage4.env ['--game', 'x', '--help']\n4.0\n"
+    assert done.stdout == "CybORG.env ['--game', 'x', '--help']\n4.0\n"
     assert done.returncode == 1
     assert "line 7: RandomSelectRedAgent()" in done.stderr
 

@@ -1,18 +1,11 @@
-"""Finding the checkout that a program came with, and what has been changed in it.
-
-`python -m cage_audit.compat.forks FOLDER` prints a game's `upstream.json`.
-"""
+"""Finding the checkout that a program came with, and what has been changed in it."""
 
 import ast
 import hashlib
-import json
-import sys
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
-# By file within the package: digests of its text and of its meaning.
-Digests = dict[str, list[str]]
 _CHECKED = ("*.py", "*.yaml")
 
 
@@ -25,19 +18,14 @@ def checkout_among(folders: Iterable[Path]) -> Path | None:
     return None
 
 
-def changed_files(checkout: Path, known: Digests) -> set[str]:
+def changed_files(checkout: Path, known: Mapping[str, Any]) -> set[str]:
     present = (name for name in known if (checkout / name).is_file())
-    return {name for name in present if not is_unchanged(checkout / name, known[name])}
+    return {name for name in present if not is_unchanged(checkout / name, known[name]["digests"])}
 
 
 def is_unchanged(file: Path, digests: list[str]) -> bool:
     """Comments, docstrings, layout and line endings are no change."""
     return any(digest in digests for digest in _digests(file))
-
-
-@cache
-def known_files(path: Path) -> Digests:
-    return json.loads(path.read_bytes())
 
 
 def _digests(file: Path) -> Iterator[str]:
@@ -70,12 +58,8 @@ def _is_remark(node: object) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
-def digests_of(checkout: Path) -> Digests:
+def digests_of(checkout: Path) -> dict[str, list[str]]:
+    """By file within the package: those of its text and of its meaning."""
     files = sorted(file for pattern in _CHECKED for file in checkout.rglob(pattern))
     names = (file.relative_to(checkout).as_posix() for file in files)
     return {name: [*_digests(checkout / name)] for name in names if not name.startswith("Tests/")}
-
-
-if __name__ == "__main__":
-    rows = digests_of(Path(sys.argv[1])).items()
-    print("{\n" + ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in rows) + "\n}")

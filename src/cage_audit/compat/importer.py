@@ -1,100 +1,128 @@
-"""Serving a game's classes under CybORG's module names, with a fork's own files on top."""
+"""Answering `import CybORG` with a game's classes, and with a fork's own files on top."""
 
+import builtins
 import os
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
-from cage_audit.compat import forks, launch
-from cage_audit.compat.limits import Absent, stop
+from cage_audit.compat import forks, launch, upstream
+from cage_audit.compat.guards import Absent, AbsentClass, Compiled, Lacking, ReadOnlyDict
+from cage_audit.compat.limits import is_library, stop
 from cage_audit.compat.substitutes import Substitutes
+from cage_audit.compat.upstream import ROOT
 
-_ROOT = "CybORG"
+_PRINT, _OWN = print, {"_game", "_sources"}
+_contents = vars(ModuleType)["__dict__"].__get__
 
 
 @dataclass(frozen=True)
 class Catalogue:
     """A game's. Modules are named without `CybORG.`, and files by their path in the package."""
 
-    offered: dict[str, dict[str, str]]  # by pattern of modules: our module, and the names in it
-    lacking: dict[str, str]  # by pattern of modules: the other names that `import *` brings
+    homes: dict[str, str]  # by pattern of the original's modules: ours, with what they define
     simulator: str  # the pattern of the files whose work the engine does
     replaced: list[list[str]]  # the other files that we have. A change to one unseats its group.
-    borrowed: dict[str, str] = field(default_factory=dict)  # classes, by the module to ask
     revisions: tuple[str, ...] = ()  # earlier ones. NAME.json holds the files that differ in each.
-    anchor: str | None = None  # the file by whose path programs find the package's folder
 
 
 class _Module(ModuleType):
-    """Names are looked up on first use, so that a program loads only what it imports."""
+    """It has the original's names and no others. Each is looked up on its first use."""
 
     _game: "_Game"
+    _sources: dict[str, Any]
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
-            return self._game.star_names(self.__name__)
-        if name.startswith(("_", "pytest")):
-            raise AttributeError(name)
-        vars(self)[name] = value = self._game.look_up(self.__name__, name)
+            return [n for n in self._sources if n[0] != "_" and (self._sources[n] or n.isupper())]
+        if name not in self._sources:
+            raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
+        _contents(self)[name] = value = self._game.look_up(self.__name__, name)
         return value
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        is_ours = name[0] != "_" and name in self._game.names_in(self.__name__)
-        if is_ours and not isinstance(value, ModuleType) and value is not getattr(self, name):
-            stop(f"a replacement for {self.__name__}.{name}")
-        # CybORG names a module after its class, and importing the one must not hide the other.
-        if not (is_ours or (name == _ROOT and isinstance(value, ModuleType))):
+    def __setattr__(self, name: str, value: Any = None) -> None:
+        """The original's code would read any name that its module has, and any built-in one."""
+        if name in self._sources:
+            # CybORG names a module after its class, and importing the one must not hide the other.
+            is_import = type(value) in (ModuleType, _Module) and value.__name__.endswith(f".{name}")
+            if not is_import and value is not getattr(self, name):
+                stop(f"a replacement for {self.__name__}.{name}")
+        elif name in vars(builtins) and name[0] != "_":
+            stop(f"a replacement for {name} in {self.__name__}")
+        else:
             super().__setattr__(name, value)
 
-    def _use(self, *arguments: Any, **named: Any) -> NoReturn:
-        stop(self.__name__)
+    def __delattr__(self, name: str) -> None:
+        setattr(self, name, None)  # for its check
+        super().__delattr__(name)
 
-    __call__ = __mro_entries__ = __instancecheck__ = _use
+    def __dir__(self) -> list[str]:
+        return list({*_contents(self), *self._sources} - _OWN)
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        if not is_library(sys._getframe(1)):  # some go through every module that is loaded
+            for name in self.__all__:
+                getattr(self, name)
+        return ReadOnlyDict({k: v for k, v in _contents(self).items() if k not in _OWN})
 
 
 class _Game:
     """The finder and loader of one game's modules."""
 
     def __init__(self, name: str, checkout: Path | None) -> None:
-        self._package = f"cage_audit.compat.{name}"
-        home = import_module(f"{self._package}.catalogue")
-        self._catalogue: Catalogue = home.CATALOGUE
-        folder = Path(str(home.__file__)).parent
-        digests = forks.known_files(folder / "upstream.json")
-        self._files = {_module_of(file): file for file in digests if file.endswith(".py")}
         self._name, self._checkout = name, checkout
-        self._changed = forks.changed_files(checkout, digests) if checkout else set()
-        for revision in self._catalogue.revisions:
-            earlier = forks.known_files(folder / f"{revision}.json")
-            if checkout and earlier.keys() <= self._changed - forks.changed_files(
-                checkout, earlier
-            ):
+        self._catalogue: Catalogue = import_module(f"{__package__}.{name}.catalogue").CATALOGUE
+        self._known = upstream.files_of(name)
+        self._files = {upstream.module_of(file): file for file in self._known if file[-3:] == ".py"}
+        self._packages = {module.rpartition(".")[0] for module in self._files}
+        self._changed = forks.changed_files(checkout, self._known) if checkout else set()
+        for revision in self._catalogue.revisions if checkout else ():
+            earlier = upstream.files_of(name, revision)
+            if earlier.keys() <= self._changed - forks.changed_files(self._folder, earlier):
                 self._changed -= earlier.keys()
                 os.environ.setdefault(launch.REVISION_VARIABLE, revision)
         altered = sorted(f for f in self._changed if re.match(self._catalogue.simulator, f))
         if altered:
             others = f", and {len(altered) - 1} more of its files" * (len(altered) > 1)
             stop(f"a fork's own simulator: it has changed {checkout}/{altered[0]}{others}")
+        self._loaded: dict[str, ModuleType] = {}
+
+    @cached_property
+    def _folder(self) -> Path:
+        """Programs look for the package's folder, and evaluators write their results into it."""
+        if self._checkout:
+            return self._checkout
+        with suppress(ImportError, OSError):  # a submission's own Python may lack platformdirs
+            from cage_audit.core.files import cache_folder
+
+            folder = cache_folder() / self._name / ROOT
+            (folder / "Evaluation").mkdir(parents=True, exist_ok=True)
+            return folder
+        return Path(__file__).with_name(ROOT)
 
     def find_spec(self, name: str) -> ModuleSpec | None:
         within = name.split(".")[1:]
-        folder = self._checkout and self._checkout.joinpath(*within[:-1])
-        if folder and within and not self._is_ours(name):
+        if self._checkout and not self._is_ours(name):
+            folder = self._checkout.joinpath(*within).parent
             spec = PathFinder.find_spec(name, [str(folder)])
             if spec and (spec.loader or name not in self._files):
                 return spec
-        is_package = any(module.startswith(f"{name}.") for module in self._files)
-        if not (is_package or name in self._files):
+        if name not in self._files and name not in self._packages:
             return None
-        spec = ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
-        if is_package and self._checkout:
-            spec.submodule_search_locations = [str(self._checkout.joinpath(*within))]
+        file = self._files.get(name, "")
+        spec = ModuleSpec(name, self, origin=str(self._folder / file))  # type: ignore[arg-type]
+        spec.has_location = bool(file)
+        if name in self._packages or file.endswith("__init__.py"):
+            spec.submodule_search_locations = [str(self._folder.joinpath(*within))]
         return spec
 
     def _is_ours(self, module: str) -> bool:
@@ -102,66 +130,93 @@ class _Game:
         if file is None or re.match(self._catalogue.simulator, file):
             return file is not None
         if file.endswith("__init__.py"):  # it hands on what the files below it define
-            return not any(
-                other.startswith(file.removesuffix("__init__.py")) for other in self._changed
-            )
+            below = file.removesuffix("__init__.py") or file
+            return not any(other.startswith(below) for other in self._changed)
         groups = self._catalogue.replaced
         return any(file in group and self._changed.isdisjoint(group) for group in groups)
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         module = _Module(spec.name)
-        vars(module)["_game"] = self
+        sources = self._known.get(self._files.get(spec.name, ""), {}).get("names", {})
+        _contents(module).update(_game=self, _sources=sources)
         return module
 
     def exec_module(self, module: ModuleType) -> None:
-        if self._catalogue.anchor and module.__name__ == _module_of(self._catalogue.anchor):
-            module.__file__ = str((self._checkout or self._own_folder()) / self._catalogue.anchor)
-
-    def _own_folder(self) -> Path:
-        """Evaluators write their results into the package."""
-        from cage_audit.core.files import cache_folder
-
-        folder = cache_folder() / self._name / _ROOT
-        (folder / "Evaluation").mkdir(parents=True, exist_ok=True)
-        return folder
+        pass
 
     def get_code(self, name: str) -> CodeType:
         """For `python -m`."""
-        return compile(f"from {name} import main\nmain()", name, "exec")
-
-    def names_in(self, module: str) -> dict[str, str]:
-        return {
-            name: home
-            for pattern, homes in self._catalogue.offered.items()
-            if re.fullmatch(pattern, module.partition(".")[2])
-            for home, names in homes.items()
-            for name in names.split()
-        }
-
-    def star_names(self, module: str) -> list[str]:
-        patterns = self._catalogue.lacking.items()
-        lacking = (
-            names for pattern, names in patterns if re.fullmatch(pattern, module.partition(".")[2])
-        )
-        return [*self.names_in(module), *[_ROOT] * (module == _ROOT), *" ".join(lacking).split()]
+        if not hasattr(home := self._home_of(name), "main"):
+            stop(f"running {name}")
+        return compile(f"from {home.__name__} import main\nmain()", name, "exec")
 
     def look_up(self, module: str, name: str) -> Any:
-        if home := self.names_in(module).get(name):
-            return getattr(import_module(f".{home}", self._package), name)
-        source = f"{_ROOT}.{self._catalogue.borrowed.get(name, '')}"
-        if name in self._catalogue.borrowed and module != source:
-            return getattr(import_module(source), name)
-        if self.find_spec(f"{module}.{name}"):
-            return import_module(f"{module}.{name}")
-        for homes in self._catalogue.offered.values():  # a class that the module merely imports
-            for home, names in homes.items():
-                if name in names.split() and not name.isupper():
-                    return getattr(import_module(f".{home}", self._package), name)
-        return Absent(f"{module}.{name}")
+        source = self._known[self._files[module]]["names"][name]
+        if isinstance(source, str):
+            origin, _, own = source.partition(":")
+            is_served = origin in self._files and (self._is_ours(origin) or not self._checkout)
+            if not (own and is_served and (origin, own) == (module, name)):
+                try:
+                    return getattr(import_module(origin), own) if own else import_module(origin)
+                except ImportError:
+                    return self._placeholder(origin, own) if own else Absent(origin)
+        with suppress(AttributeError):
+            return getattr(self._home_of(module), name)
+        if isinstance(source, list):
+            return source[0]
+        return self._placeholder(module, name) if source else Absent(f"{module}.{name}")
 
+    def _home_of(self, module: str) -> Any:
+        for pattern, home in self._catalogue.homes.items():
+            if re.fullmatch(pattern, module.partition(".")[2]):
+                return self._loaded.get(home) or self._load(home)
+        return None
 
-def _module_of(file: str) -> str:
-    return f"{_ROOT}/{file}".removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    def _load(self, home: str) -> ModuleType:
+        theirs, builtins.print = builtins.print, _PRINT  # Numba looks at it as it loads
+        try:
+            self._loaded[home] = import_module(f".{home}", f"{__package__}.{self._name}")
+            if home == "env":
+                with suppress(ImportError):
+                    import_module("numba.core.typing.builtins")
+        finally:
+            builtins.print = theirs
+        self._rename_classes()
+        return self._loaded[home]
+
+    def _rename_classes(self) -> None:
+        """So that they print, pickle and lead to their files as the original's do."""
+        homes = (f"{__package__}.{self._name}.{home}" for home in self._catalogue.homes.values())
+        for home in filter(None, map(sys.modules.get, homes)):
+            for kind in [kind for kind in vars(home).values() if issubclass(type(kind), type)]:
+                upstream.original_of(kind)  # it is kept, and could not be told afterwards
+                original = upstream.classes_of(self._name).get(kind.__name__)
+                if (
+                    original
+                    and kind.__module__.startswith(__package__)
+                    and self._is_ours(original.module)
+                ):
+                    type.__setattr__(kind, "__module__", original.module)
+                    import_module(original.module)
+
+    def _placeholder(self, module: str, name: str) -> Any:
+        classes = upstream.classes_of(self._name)
+        if (original := classes.get(name)) is None:
+
+            def function(*arguments: Any, **named: Any) -> NoReturn:
+                stop(f"{module}.{name}")
+
+            return function
+        contents: dict[str, Any] = {"__module__": module, "_is_absent": True}
+        contents |= {each: Lacking() for each in original.attributes}
+        contents |= {each: Compiled() for each in original.methods}
+        bases = [getattr(import_module(classes[n].module), n) for n in original.ancestors[:1]]
+        return AbsentClass(name, tuple(bases), contents, hooks="")
+
+    def check_modules(self) -> None:
+        for name in self._files.keys() & sys.modules.keys():
+            if type(sys.modules[name]) is not _Module and self._is_ours(name):
+                stop(f"a replacement for the module {name}")
 
 
 class _Finder:
@@ -169,23 +224,23 @@ class _Finder:
 
     def __init__(self, game: str | None, folders: Sequence[Path] | None) -> None:
         self._name, self._folders = game, folders
-        self._game: _Game | None = None
+        self.game: _Game | None = None
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name.partition(".")[0] != _ROOT:
+        if name.partition(".")[0] != ROOT:
             return None
-        if self._game is None:
+        if self.game is None:
             checkout = forks.checkout_among(
                 self._places() if self._folders is None else self._folders
             )
             if self._name is None:
                 self._name = os.environ[launch.GAME_VARIABLE] = launch.game_of(checkout)
-            self._game = _Game(self._name, checkout)
-        return self._game.find_spec(name)
+            self.game = _Game(self._name, checkout)
+        return self.game.find_spec(name)
 
     def _places(self) -> list[Path]:
         """Where Python would have found CybORG, and then the folders around the program."""
-        specs = (finder.find_spec(_ROOT, None) for finder in sys.meta_path if finder is not self)
+        specs = (finder.find_spec(ROOT, None) for finder in sys.meta_path if finder is not self)
         found = [
             folder for spec in specs if spec for folder in spec.submodule_search_locations or ()
         ]
@@ -193,11 +248,21 @@ class _Finder:
         return [*(Path(folder).parent for folder in found), here, *here.parents]
 
 
+def _finder() -> _Finder | None:
+    return next((finder for finder in sys.meta_path if isinstance(finder, _Finder)), None)
+
+
+def check_modules() -> None:
+    """As a simulator is built: stop if the program has put a module of its own in our place."""
+    if (finder := _finder()) and finder.game:
+        finder.game.check_modules()
+
+
 def install(game: str | None = None, folders: Sequence[Path] | None = None) -> None:
     """Answer `import CybORG` from now on. A fork is sought in `folders`, if they are given."""
-    if any(isinstance(finder, _Finder) for finder in sys.meta_path) and folders is None:
+    if _finder() and folders is None:
         return
-    if _ROOT in sys.modules:
+    if ROOT in sys.modules:
         raise ImportError(
             "CybORG is imported already. Restart Python, and import cage_audit.cyborg first."
         )

@@ -4,7 +4,7 @@ import linecache
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from cage_audit.compat.limits import callers
@@ -13,8 +13,10 @@ GAME_VARIABLE, REVISION_VARIABLE = "CAGE_AUDIT_GAME", "CAGE_AUDIT_REVISION"
 _STARTUP = str(Path(__file__).with_name("startup"))
 # Both challenges call their package CybORG. Only one of them has each of these names.
 _SIGNS = {
-    "cage4": r"EnterpriseScenarioGenerator|EnterpriseMAE|blue_agent_|CybORG\.Simulator\.Actions",
-    "cage2": r"Scenario2\.yaml|B_lineAgent|RedMeanderAgent|ChallengeWrapper|Shared\.Actions",
+    "cage4": r"Enterprise(Scenario|MAE)|blue_agent_|CybORG\.Simulator\.Actions|TernaryEnum|"
+    r"-m CybORG\.Evaluation\.evaluation \S",  # CAGE 2's takes no arguments
+    "cage2": r"Scenario(2|1b)\.yaml|B_lineAgent|RedMeanderAgent|ChallengeWrapper|Shared\.Actions|"
+    r"TrinaryEnum",
 }
 GAMES = tuple(_SIGNS)
 _MOST_FILES = 200
@@ -41,20 +43,25 @@ def game_of(checkout: Path | None) -> str:
         if chosen not in GAMES:
             raise ImportError(f"{GAME_VARIABLE} is {chosen!r}. Set it to {' or '.join(GAMES)}.")
         return chosen
-    for text in _program_texts():
+    importing = (frame.f_code.co_filename for frame in callers())
+    if game := _named_in(map(_code_in, importing)) or _named_in([" ".join(sys.orig_argv)]):
+        return game
+    if checkout:
+        return "cage2" if (checkout / "CybORG.py").exists() else "cage4"
+    neighbours = sorted(program_folder().glob("*.py"))[:_MOST_FILES]
+    return _named_in(map(_code_in, neighbours)) or "cage4"
+
+
+def _named_in(texts: Iterable[str]) -> str | None:
+    for text in texts:
         games = [game for game, sign in _SIGNS.items() if re.search(sign, text)]
         if len(games) == 1:
             return games[0]
-    return "cage2" if checkout and (checkout / "CybORG.py").exists() else "cage4"
+    return None
 
 
-def _program_texts() -> Iterator[str]:
-    """The files that are importing CybORG, and then the script's neighbours."""
-    for frame in callers():
-        yield "".join(linecache.getlines(frame.f_code.co_filename))
-    yield " ".join(sys.orig_argv)
-    for file in sorted(program_folder().glob("*.py"))[:_MOST_FILES]:
-        yield "".join(linecache.getlines(str(file)))
+def _code_in(file: str | Path) -> str:
+    return re.sub("#.*", "", "".join(linecache.getlines(str(file))))
 
 
 def program_folder() -> Path:

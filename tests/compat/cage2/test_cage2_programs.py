@@ -57,6 +57,8 @@ def test_what_the_engine_does_not_play_stops(tmp_path):
 )
 def test_the_game_is_the_one_that_the_program_names(tmp_path, monkeypatch, line, game):
     monkeypatch.delenv(launch.GAME_VARIABLE, raising=False)
-    (tmp_path / "program.py").write_text(f"# {line}\nfound = game_of(None)")
+    (tmp_path / "program.py").write_text(
+        f"# EnterpriseMAE, ChallengeWrapper\n{line!r}\nfound = game_of(None)"
+    )
     ran = runpy.run_path(str(tmp_path / "program.py"), {"game_of": launch.game_of})
     assert ran["found"] == game

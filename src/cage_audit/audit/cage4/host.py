@@ -16,7 +16,8 @@ from cage_audit.audit.runner.answers import BadAnswerError
 from cage_audit.audit.runner.findings import simulating
 from cage_audit.audit.runner.policy_adapter import Batched, Policy, policy_in
 from cage_audit.audit.runner.turns import LOADING, WRAPPER
-from cage_audit.compat.limits import Absent, NeedsCyborg, unguarded
+from cage_audit.compat.guards import Absent, unguarded
+from cage_audit.compat.limits import NeedsCyborg
 
 
 class Host(host.Host):

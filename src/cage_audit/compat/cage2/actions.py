@@ -1,37 +1,25 @@
-"""CybORG's actions, as objects that a program builds and inspects. The engine executes them."""
+"""CAGE 2's actions."""
 
 from ipaddress import IPv4Address, IPv4Network
 from typing import Any
 
-from cage_audit.compat.limits import Compiled, Guarded
+from cage_audit.compat.actions import HOOKS, BaseAction
+from cage_audit.compat.guards import Guarded
 
 
-class Action(metaclass=Guarded):
-    sim_execute = Compiled()
-    _shown: tuple[str, ...] = ()  # the attributes that follow its name in print
-
-    @property
-    def cost(self) -> float:
-        return 0
-
-    def get_params(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-    def __str__(self) -> str:
-        return " ".join([type(self).__name__, *(f"{getattr(self, name)}" for name in self._shown)])
+class Action(BaseAction):
+    pass
 
 
 class Sleep(Action):
     pass
 
 
-class InvalidAction(Action):
+class InvalidAction(Action, hooks=HOOKS):
+    _cost = -0.1
+
     def __init__(self, action: Any) -> None:
         self.action = action
-
-    @property
-    def cost(self) -> float:
-        return -0.1
 
 
 class Monitor(Action):
@@ -46,22 +34,20 @@ class _OnHost(Action):
         self.agent, self.session, self.hostname = agent, session, hostname
 
 
-class Analyse(_OnHost):
+class Analyse(_OnHost, hooks=HOOKS):
     pass
 
 
-class Remove(_OnHost):
+class Remove(_OnHost, hooks=HOOKS):
     pass
 
 
-class Restore(_OnHost):
-    @property
-    def cost(self) -> float:
-        return -1
+class Restore(_OnHost, hooks=HOOKS):
+    _cost = -1
 
 
 def _decoy(name: str) -> Any:
-    return Guarded(f"Decoy{name}", (_OnHost,), {"__module__": __name__})
+    return Guarded(f"Decoy{name}", (_OnHost,), {"__module__": __name__}, hooks=HOOKS)
 
 
 DecoyApache, DecoyFemitter, DecoyHarakaSMPT = map(_decoy, ("Apache", "Femitter", "HarakaSMPT"))
@@ -78,7 +64,7 @@ BLUE_ACTIONS = (Sleep, Monitor, Analyse, Remove, *DECOYS, Restore)  # as they ar
 # Red's are closed: the engine plays them without making these objects.
 
 
-class DiscoverRemoteSystems(Action, closed=True):
+class DiscoverRemoteSystems(Action):
     _shown = ("subnet",)
 
     def __init__(self, session: int, agent: str, subnet: IPv4Network) -> None:
@@ -92,17 +78,17 @@ class _OnAddress(Action):
         self.ip_address, self.agent, self.session = ip_address, agent, session
 
 
-class DiscoverNetworkServices(_OnAddress, closed=True):
+class DiscoverNetworkServices(_OnAddress):
     pass
 
 
-class ExploitRemoteService(_OnAddress, closed=True):
+class ExploitRemoteService(_OnAddress):
     pass
 
 
-class PrivilegeEscalate(_OnHost, closed=True):
+class PrivilegeEscalate(_OnHost):
     pass
 
 
-class Impact(_OnHost, closed=True):
+class Impact(_OnHost):
     pass

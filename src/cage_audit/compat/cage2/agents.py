@@ -5,19 +5,19 @@ from typing import Any
 from cage_audit.compat.agents import BaseAgent as BaseAgent
 from cage_audit.compat.agents import Untrained
 from cage_audit.compat.cage2.actions import Action, Monitor, Remove, Restore, Sleep
-from cage_audit.compat.limits import Compiled, Guarded
+from cage_audit.compat.guards import Compiled, Guarded, Partial
 
 
-class SleepAgent(Untrained, metaclass=Guarded, closed=True):
+class SleepAgent(Untrained, metaclass=Guarded):
     def get_action(self, observation: Any, action_space: Any) -> Action:
         return Sleep()
 
 
-class B_lineAgent(Untrained, metaclass=Guarded, closed=True):  # noqa: N801
+class B_lineAgent(Partial, Untrained, metaclass=Guarded):  # noqa: N801
     get_action: Any = Compiled()
 
 
-class RedMeanderAgent(Untrained, metaclass=Guarded, closed=True):
+class RedMeanderAgent(Partial, Untrained, metaclass=Guarded):
     get_action: Any = Compiled()
 
 

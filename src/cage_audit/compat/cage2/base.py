@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from cage_audit.compat.guards import Extensible
 
-class BaseWrapper:
+
+class BaseWrapper(Extensible):
     """It wraps a simulator or an agent."""
 
     def __init__(self, env: Any = None, agent: Any = None) -> None:

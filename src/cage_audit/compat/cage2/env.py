@@ -3,19 +3,21 @@
 import os
 import random
 from collections.abc import Mapping
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from cage_audit.compat import forks
+from cage_audit.compat import forks, importer, upstream
 from cage_audit.compat.cage2 import actions
 from cage_audit.compat.cage2.actions import BLUE_ACTIONS, Action, InvalidAction, Sleep
 from cage_audit.compat.cage2.agents import B_lineAgent, RedMeanderAgent, SleepAgent
 from cage_audit.compat.cage2.enums import TrinaryEnum
 from cage_audit.compat.cage2.raw import Observer
+from cage_audit.compat.guards import Absent, Extensible, Loans, ReadOnly, ReadOnlyDict
 from cage_audit.compat.launch import REVISION_VARIABLE
-from cage_audit.compat.limits import Absent, Guarded, Partial, ReadOnly, stop
+from cage_audit.compat.limits import stop
 from cage_audit.compat.results import Results
 from cage_audit.games.cage2.engine.simulator import Simulator
 from cage_audit.games.cage2.engine.state import ROOT_SHELL, USER_SHELL, has
@@ -37,6 +39,8 @@ _SCRIPTS = {B_lineAgent: "b-line", RedMeanderAgent: "meander", SleepAgent: "slee
 _NUMBERS = {label: number for number, label in enumerate(ACTION_LABELS)}
 _ADDRESS_ORDER = (1, 2, 3, 0, 7, 4, 5, 6, *range(USER0, len(HOST_NAMES)))
 _UNLISTED = ("username", "password", "process", "port", "target_session")
+_DRAWS = attrgetter("choice", "choices", "randint", "random", "randrange", "sample", "shuffle")
+_PYTHONS_DRAWS = _DRAWS(random._inst)
 
 
 def _check_scenario(file: Any) -> None:
@@ -45,7 +49,7 @@ def _check_scenario(file: Any) -> None:
         stop(
             f"the scenario {file!r:.80} in CAGE 2. For CAGE 4, run `cage-audit python --game cage4`"
         )
-    known = forks.known_files(Path(__file__).with_name("upstream.json"))[_SCENARIO]
+    known = upstream.files_of("cage2")[_SCENARIO]["digests"]
     path = Path(file)
     if not (
         forks.is_unchanged(path, known) if path.exists() else path.name == Path(_SCENARIO).name
@@ -55,24 +59,19 @@ def _check_scenario(file: Any) -> None:
 
 def _script_of(agents: Mapping[str, Any]) -> str:
     for name, kind in agents.items():
-        if isinstance(kind, Absent):
-            kind()
         if kind is not SleepAgent and not (name == "Red" and kind in _SCRIPTS):
             stop(f"{getattr(kind, '__name__', kind)} as the simulator's own {name} agent")
     return _SCRIPTS[agents.get("Red", SleepAgent)]
 
 
-class SimulationController(ReadOnly, metaclass=Guarded, closed=True):
-    _lacks = """INFO_DICT action agent_interfaces execute_action get_agent_state
-        get_last_observation get_true_state init_state observation reset reward scenario
-        state step"""
+class SimulationController(ReadOnly):
     _simulator: "CybORG"
 
     hostname_ip_map = property(lambda self: self._simulator.get_ip_map())
 
     @property
     def subnet_cidr_map(self) -> dict[str, Any]:
-        return dict(zip(SUBNET_NAMES, self._simulator._observer.subnets, strict=True))
+        return ReadOnlyDict(zip(SUBNET_NAMES, self._simulator._observer.subnets, strict=True))
 
     def get_last_action(self, agent: str) -> Any:
         return self._simulator.get_last_action(agent)
@@ -81,10 +80,7 @@ class SimulationController(ReadOnly, metaclass=Guarded, closed=True):
         return self._simulator.get_action_space(agent)
 
 
-class CybORG(Partial):
-    __module__ = "CybORG.CybORG"  # programs find the package's folder through this class
-    _lacks = "get_agent_state get_true_state get_rewards get_reward_breakdown start"
-
+class CybORG(Extensible):
     def __init__(
         self,
         scenario_file: Any = None,
@@ -93,6 +89,7 @@ class CybORG(Partial):
         agents: Any = None,
         **more: Any,
     ) -> None:
+        importer.check_modules()
         _check_scenario(more.get("scenario_generator", scenario_file))
         if environment != "sim" or more:
             stop(f"CybORG(environment={environment!r}, {', '.join(more)}) in CAGE 2")
@@ -101,6 +98,7 @@ class CybORG(Partial):
         self._engine = Simulator([0], _script_of(agents or {}), MAX_STEPS, revision)
         self.environment_controller = SimulationController(_simulator=self)
         self._last: dict[str, Action] = {}  # as in CybORG, a reset does not clear it
+        self._loans = Loans()
         self._begin()
 
     def _run(self, work: Any, *arguments: Any) -> Any:
@@ -111,10 +109,13 @@ class CybORG(Partial):
         return result
 
     def _begin(self) -> None:
+        self._loans.check()
         self._run(self._engine.reset)
         self._observer = observer = Observer(self._engine.worlds[0])
         self._seen = observer.inventory(self._engine.worlds[0])
-        self._space: dict[str, Any] = {
+        addresses = {HOST_NAMES[host]: observer.addresses[host] for host in _ADDRESS_ORDER}
+        self._addresses = self._loans.lend("the map of addresses", addresses)
+        space: dict[str, Any] = {
             "action": dict.fromkeys(BLUE_ACTIONS, True),
             "subnet": dict.fromkeys(observer.subnets, True),
             "ip_address": dict.fromkeys(observer.addresses, True),
@@ -123,6 +124,9 @@ class CybORG(Partial):
             "agent": {"Blue": True},
             "hostname": dict.fromkeys(HOST_NAMES, True),
         }
+        for name in space.keys() - {*_UNLISTED}:
+            self._loans.lend(f"the action space's {name}", space[name])
+        self._space = space
 
     def reset(self, agent: str | None = None) -> Results:
         self._begin()
@@ -138,13 +142,15 @@ class CybORG(Partial):
         if self._engine.done:
             stop(f"an episode of over {MAX_STEPS:,} steps in CAGE 2")
         action = Sleep() if agent is None or action is None else action
-        if isinstance(action, Absent):
-            action()
+        self._loans.check()
+        if _DRAWS(random) != _PYTHONS_DRAWS:
+            stop("a replacement for one of the functions in Python's random")
         if not self._is_valid(action):
             if skip_valid_action_check:
                 stop(f"running {action} with skip_valid_action_check")
             action = InvalidAction(action)
-        _, rewards = self._run(self._engine.step, np.array([_NUMBERS.get(str(action), SLEEP)]))
+        label = actions.Action.__str__(action)  # a program may have changed how it prints
+        _, rewards = self._run(self._engine.step, np.array([_NUMBERS.get(label, SLEEP)]))
         world = self._engine.worlds[0]
         self._seen = self._observer.after_step(world)
         if isinstance(action, InvalidAction):
@@ -208,7 +214,7 @@ class CybORG(Partial):
         return self._last.get(agent)
 
     def get_ip_map(self) -> dict[str, Any]:
-        return {HOST_NAMES[host]: self._observer.addresses[host] for host in _ADDRESS_ORDER}
+        return self._addresses
 
     def get_attr(self, attribute: str) -> Any:
         return getattr(self, attribute, None)

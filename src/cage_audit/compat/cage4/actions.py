@@ -1,58 +1,20 @@
-"""CybORG's actions, as objects that a program builds and inspects. The engine executes them."""
+"""CAGE 4's actions."""
 
 from ipaddress import IPv4Address, IPv4Network
-from typing import Any
 
-from cage_audit.compat.limits import Absent, Compiled, Guarded, Partial
-
-_ABSTRACT, _CONCRETE = "AbstractActions", "ConcreteActions"
-# Where CybORG keeps each, under Simulator.Actions, if not in AbstractActions under its own name.
-_HOMES = {
-    **dict.fromkeys(("Action", "Sleep", "InvalidAction", "RemoteAction"), "Action"),
-    **dict.fromkeys(
-        ("ControlTraffic", "AllowTrafficZone", "BlockTrafficZone"), f"{_CONCRETE}.ControlTraffic"
-    ),
-    **dict.fromkeys(
-        ("AggressiveServiceDiscovery", "StealthServiceDiscovery"),
-        f"{_ABSTRACT}.DiscoverNetworkServices",
-    ),
-    **{name: f"{_CONCRETE}.{name}" for name in ("LocalAction", "RedSessionCheck", "Withdraw")},
-    **{name: f"{_CONCRETE}.DecoyActions.{name}" for name in ("DecoyAction", "DeployDecoy")},
-    **{name: f"GreenActions.{name}" for name in ("GreenAccessService", "GreenLocalWork")},
-}
+from cage_audit.compat.actions import HOOKS, BaseAction
 
 
-class _Kind(Guarded, type):
-    def __repr__(cls) -> str:
-        """CybORG's wrappers number the actions in the order of this text."""
-        if cls.__module__ != __name__:
-            return super().__repr__()
-        home = _HOMES.get(cls.__name__, f"{_ABSTRACT}.{cls.__name__}")
-        return f"<class 'CybORG.Simulator.Actions.{home}.{cls.__name__}'>"
-
-
-class Action(metaclass=_Kind, closed=True):
-    execute = check_c2 = Compiled()
+class Action(BaseAction):
     _duration, _priority = 1, 99
-    _shown: tuple[str, ...] = ()  # the attributes that follow its name in print
 
     def __init__(self) -> None:
         self.name, self.priority = type(self).__name__, self._priority
         self.duration = self._duration
         self.logs: list[str] = []
 
-    @property
-    def cost(self) -> float:
-        return 0
-
-    def get_params(self) -> dict[str, Any]:
-        return dict(vars(self))
-
     def log(self, log: str) -> None:
         self.logs.append(f"{type(self)}: {log}")
-
-    def __str__(self) -> str:
-        return " ".join([type(self).__name__, *(f"{getattr(self, name)}" for name in self._shown)])
 
     def __repr__(self) -> str:
         return str(self)
@@ -63,13 +25,11 @@ class Sleep(Action):
 
 
 class InvalidAction(Action):
+    _cost = -0.1
+
     def __init__(self, action: Action | None = None, error: str | None = None) -> None:
         super().__init__()
         self.action, self.error = action, error
-
-    @property
-    def cost(self) -> float:
-        return -0.1
 
 
 class _BySession(Action):
@@ -78,18 +38,15 @@ class _BySession(Action):
         self.agent, self.session = agent, session
 
 
-class LocalAction(_BySession, closed=True):
+class LocalAction(_BySession):
     pass
 
 
-class RemoteAction(Partial, _BySession, closed=True):
-    _lacks = """bandwidth_usage blocked dropped route route_designated exploit_action_selector
-        sub_action"""
-    get_route = get_used_route = blocking_host = check_routable = Compiled()
-    remove_blocking_nodes = _get_originating_ip = Compiled()
+class RemoteAction(_BySession):
+    pass
 
 
-class Monitor(_BySession):
+class Monitor(_BySession, hooks=HOOKS):
     pass
 
 
@@ -101,32 +58,27 @@ class _OnHost(_BySession):
         self.hostname = hostname
 
 
-class Analyse(_OnHost):
+class Analyse(_OnHost, hooks=HOOKS):
     _duration = 2
 
 
-class Remove(_OnHost):
+class Remove(_OnHost, hooks=HOOKS):
     _duration = 3
 
 
-class Restore(_OnHost):
-    _duration = 5
-
-    @property
-    def cost(self) -> float:
-        return -1
+class Restore(_OnHost, hooks=HOOKS):
+    _duration, _cost = 5, -1
 
 
 class DecoyAction(_OnHost):
-    CANDIDATE_DECOYS, DECOY_TYPE = Absent("the decoys' factories"), Absent("DECOY_TYPE")
+    pass
 
 
-class DeployDecoy(DecoyAction):
+class DeployDecoy(DecoyAction, hooks=HOOKS):
     _duration = 2
 
 
 class ControlTraffic(LocalAction):
-    execute_control_traffic = Compiled()
     _priority = 1
 
 
@@ -136,11 +88,11 @@ class _OnLink(ControlTraffic):
         self.from_subnet, self.to_subnet = from_subnet, to_subnet
 
 
-class AllowTrafficZone(_OnLink):
+class AllowTrafficZone(_OnLink, hooks=HOOKS):
     pass
 
 
-class BlockTrafficZone(_OnLink):
+class BlockTrafficZone(_OnLink, hooks=HOOKS):
     pass
 
 
@@ -154,7 +106,7 @@ class _Comparable(Action):
         return is_alike and all(getattr(self, name) == getattr(other, name) for name in names)
 
 
-class DiscoverRemoteSystems(_BySession, _Comparable, closed=True):
+class DiscoverRemoteSystems(_BySession, _Comparable):
     _shown = ("subnet",)
 
     def __init__(self, subnet: IPv4Network, session: int, agent: str) -> None:
@@ -162,7 +114,7 @@ class DiscoverRemoteSystems(_BySession, _Comparable, closed=True):
         self.subnet = subnet
 
 
-class DiscoverNetworkServices(RemoteAction, _Comparable, closed=True):
+class DiscoverNetworkServices(RemoteAction, _Comparable):
     _shown, _detection_rate = ("ip_address",), 1.0
 
     def __init__(self, session: int, agent: str, ip_address: IPv4Address) -> None:
@@ -170,15 +122,15 @@ class DiscoverNetworkServices(RemoteAction, _Comparable, closed=True):
         self.ip_address, self.detection_rate = ip_address, self._detection_rate
 
 
-class AggressiveServiceDiscovery(DiscoverNetworkServices, closed=True):
+class AggressiveServiceDiscovery(DiscoverNetworkServices):
     _detection_rate = 0.75
 
 
-class StealthServiceDiscovery(DiscoverNetworkServices, closed=True):
+class StealthServiceDiscovery(DiscoverNetworkServices):
     _duration, _detection_rate = 3, 0.25
 
 
-class DiscoverDeception(RemoteAction, closed=True):
+class DiscoverDeception(RemoteAction):
     _duration, _shown = 2, ("target_hostname",)
 
     def __init__(self, session: int, agent: str, ip_address: IPv4Address) -> None:
@@ -187,7 +139,7 @@ class DiscoverDeception(RemoteAction, closed=True):
         self.target_hostname: str | None = None  # known once it has run
 
 
-class ExploitRemoteService(RemoteAction, _Comparable, closed=True):
+class ExploitRemoteService(RemoteAction, _Comparable):
     _duration, _shown = 4, ("ip_address",)
 
     def __init__(self, ip_address: IPv4Address, session: int, agent: str) -> None:
@@ -203,19 +155,19 @@ class _OnOwnHost(_BySession, _Comparable):
         self.hostname = hostname
 
 
-class PrivilegeEscalate(Partial, _OnOwnHost, closed=True):
-    _lacks = "escalate_action_selector sub_action"
-
-
-class DegradeServices(_OnOwnHost, closed=True):
+class PrivilegeEscalate(_OnOwnHost):
     pass
 
 
-class Impact(_OnOwnHost, closed=True):
+class DegradeServices(_OnOwnHost):
     pass
 
 
-class Withdraw(RemoteAction, closed=True):
+class Impact(_OnOwnHost):
+    pass
+
+
+class Withdraw(RemoteAction):
     _shown = ("hostname",)
 
     def __init__(self, session: int, agent: str, ip_address: IPv4Address, hostname: str) -> None:
@@ -223,12 +175,11 @@ class Withdraw(RemoteAction, closed=True):
         self.hostname, self.ip_address = hostname, ip_address
 
 
-class RedSessionCheck(LocalAction, closed=True):
+class RedSessionCheck(LocalAction):
     pass
 
 
-class GreenAccessService(RemoteAction, closed=True):
-    available_dest_service = random_reachable_ip = _get_my_used_route = Compiled()
+class GreenAccessService(RemoteAction):
     _shown = ("dest_ip", "dest_port")
 
     def __init__(
@@ -246,7 +197,7 @@ class GreenAccessService(RemoteAction, closed=True):
         self.fp_detection_rate = fp_detection_rate
 
 
-class GreenLocalWork(LocalAction, closed=True):
+class GreenLocalWork(LocalAction):
     _shown = ("ip_address",)
 
     def __init__(

@@ -9,7 +9,7 @@ import numpy as np
 from cage_audit.compat import agents
 from cage_audit.compat.cage4 import actions
 from cage_audit.compat.cage4.actions import Action, Sleep
-from cage_audit.compat.limits import Compiled, Guarded, Partial
+from cage_audit.compat.guards import Compiled, Guarded, Partial
 
 
 class BaseAgent(agents.BaseAgent):
@@ -102,7 +102,7 @@ class cc4BlueRandomAgent(RandomAgent):  # noqa: N801
         self.excluded_actions = [actions.BlockTrafficZone, actions.AllowTrafficZone]
 
 
-class EnterpriseGreenAgent(_Untrained, metaclass=Guarded, closed=True):
+class EnterpriseGreenAgent(_Untrained, metaclass=Guarded):
     get_action: Any = Compiled()
 
     def __init__(
@@ -159,18 +159,15 @@ def _odds(**rows: tuple[float, ...]) -> Table:
     return _table({state: dict(zip(moves[state], rows[state], strict=True)) for state in rows})
 
 
-class FiniteStateRedAgent(Partial, _Untrained, metaclass=Guarded):
+_RED_HOOKS = """__init__ __str__ __repr__ end_episode train action_list set_host_state_priority_list
+    state_transitions_success state_transitions_failure state_transitions_probability"""
+
+
+class FiniteStateRedAgent(Partial, _Untrained, metaclass=Guarded, hooks=_RED_HOOKS):
     """As in CybORG, building one replaces each table's method with the table."""
 
-    _lacks = """step last_action host_states host_service_decoy_status action_params
-        last_turn_summary"""
     get_action: Any = Compiled()
     set_initial_values: Any = Compiled()
-    _choose_host = Compiled()
-    _choose_host_and_action = Compiled()
-    _host_state_transition = Compiled()
-    _process_new_observations = Compiled()
-    _session_removal_state_change = Compiled()
 
     def __init__(self, name: Any = None, np_random: Any = None, agent_subnets: Any = None) -> None:
         super().__init__(name, np_random)

@@ -8,19 +8,10 @@ from cage_audit.compat.cage4.link import Link
 from cage_audit.compat.cage4.names import BLUE, RED
 from cage_audit.compat.cage4.observation import Observation
 from cage_audit.compat.cage4.play import Play
-from cage_audit.compat.limits import (
-    Absent,
-    Compiled,
-    Guarded,
-    ReadOnly,
-    ReadOnlyDict,
-    ReadOnlyList,
-)
+from cage_audit.compat.guards import Absent, ReadOnly, ReadOnlyDict, ReadOnlyList
 
 
-class AgentInterface(ReadOnly, metaclass=Guarded, closed=True):
-    _lacks = "messages scenario get_observation_space"
-    end_episode = get_action = reset = set_init_obs = update = update_allowed_subnets = Compiled()
+class AgentInterface(ReadOnly):
     _play: Play
     agent_name: str
     internal_only = False
@@ -52,14 +43,7 @@ class AgentInterface(ReadOnly, metaclass=Guarded, closed=True):
         return task if wait == task.duration - 1 else Sleep()
 
 
-class SimulationController(ReadOnly, metaclass=Guarded, closed=True):
-    _lacks = """actions_queues bandwidth_usage blocked_actions dropped_actions end_turn_actions
-        failed_actions routeless_actions get_connected_agents get_reward_breakdown add_blue_actions
-        add_red_actions add_rewards agents get_render_data"""
-    calculate_reward = different_subnet_agent_reassignment = execute_action = Compiled()
-    filter_actions = replace_action_if_invalid = reset_observation = sort_action_order = Compiled()
-    _create_agents = _create_environment = _filter_obs = Compiled()
-    _update_agents_allowed_subnets = Compiled()
+class SimulationController(ReadOnly):
     play: Play
 
     def __init__(self, generator: Any, agents: Any, seed: Any, link: Link) -> None:

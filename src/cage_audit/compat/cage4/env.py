@@ -4,10 +4,12 @@ from functools import cached_property
 from importlib.util import find_spec
 from typing import Any
 
+from cage_audit.compat import importer
 from cage_audit.compat.cage4.controller import SimulationController
 from cage_audit.compat.cage4.link import Link
 from cage_audit.compat.cage4.observation import Observation
-from cage_audit.compat.limits import Partial, stop
+from cage_audit.compat.guards import Extensible
+from cage_audit.compat.limits import stop
 from cage_audit.compat.results import Results
 
 CYBORG_VERSION = "4.0"
@@ -27,12 +29,11 @@ class _FirstResults(Results):
         return (controller if controller.play.episode is episode else episode).init_state
 
 
-class CybORG(Partial):
-    _lacks = "get_reward_breakdown"
-
+class CybORG(Extensible):
     def __init__(
         self, scenario_generator: Any, agents: Any = None, seed: Any = None, **more: Any
     ) -> None:
+        importer.check_modules()
         link: Link | None = more.pop("_link", None)
         if more:
             stop(f"CybORG({', '.join(more)}=...) in CAGE 4. For CAGE 2, add --game cage2")

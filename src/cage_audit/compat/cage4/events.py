@@ -11,7 +11,7 @@ CONNECTIONS, PROCESSES = KINDS = "network_connections", "process_creation"
 Events = dict[tuple[str, str], list[Any]]  # by host and kind
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class NetworkConnection:
     local_address: IPv4Address
     local_port: int | None = None

@@ -12,27 +12,26 @@ from cage_audit.compat.cage4.names import (
     RESTRICTED_A,
     RESTRICTED_B,
 )
-from cage_audit.compat.limits import Compiled, Guarded, Partial
+from cage_audit.compat.enums import SUBNET as SUBNET
+from cage_audit.compat.guards import Guarded, Partial
+
+_HOOKS = """__init__ __str__ __repr__ determine_done _generate_mission_phases MIN_USER_HOSTS
+    MAX_USER_HOSTS MIN_SERVER_HOSTS MAX_SERVER_HOSTS MAX_ADDON_SERVICES MAX_BANDWIDTH
+    MESSAGE_LENGTH"""
 
 
-class ScenarioGenerator(Partial, metaclass=Guarded):
-    _lacks = "np_random used_pids validate_scenario"
-    create_scenario = Compiled()
-
+class ScenarioGenerator(Partial, metaclass=Guarded, hooks=_HOOKS):
     def __init__(self) -> None:
         self.update_each_step = True
+
+    def __str__(self) -> str:
+        return "BaseScenarioGenerator"
 
 
 class EnterpriseScenarioGenerator(ScenarioGenerator):
     MIN_USER_HOSTS, MAX_USER_HOSTS = 3, names.MAX_USERS
     MIN_SERVER_HOSTS, MAX_SERVER_HOSTS = 1, names.MAX_SERVERS
     MAX_ADDON_SERVICES, MAX_BANDWIDTH, MESSAGE_LENGTH = 10, 100, names.MESSAGE_LENGTH
-
-    _between_subnet_links = _set_allowed_subnets_per_mission_phase = Compiled()
-    _generate_subnets = _generate_subnet = _generate_hosts = _generate_data_links = Compiled()
-    _generate_linux_host = _generate_linux_host_services = _generate_pid = Compiled()
-    _generate_linux_host_processes = _generate_team_calcs = _generate_team_agents = Compiled()
-    _generate_blue_agents = _generate_green_agents = _generate_red_agents = Compiled()
 
     def __init__(
         self,
@@ -51,9 +50,6 @@ class EnterpriseScenarioGenerator(ScenarioGenerator):
     def determine_done(self, env_controller: Any) -> bool:
         return env_controller.step_count >= self.steps - 1
 
-    def __str__(self) -> str:
-        return "BaseScenarioGenerator"
-
 
 # By phase, the points lost for failed local work, a failed visit and an Impact.
 _LOSSES = {
@@ -68,14 +64,11 @@ _LOSSES = {
 
 
 class RewardCalculator(Partial, metaclass=Guarded):
-    _lacks = "phase_rewards"
-    calculate_reward = calculate_simulation_reward = Compiled()
-
     def __init__(self, agent_name: str) -> None:
         self.agent_name = agent_name
 
 
-class BlueRewardMachine(RewardCalculator):
+class BlueRewardMachine(RewardCalculator, hooks="get_phase_rewards"):
     def get_phase_rewards(self, cur_mission_phase: int) -> dict[str, dict[str, Any]]:
         return {
             subnet: {"LWF": -work, "ASF": -visit, "RIA": -impact}

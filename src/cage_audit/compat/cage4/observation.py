@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from cage_audit.compat import enums
 from cage_audit.compat.enums import TernaryEnum
-from cage_audit.compat.limits import Compiled, Guarded
+from cage_audit.compat.guards import Guarded, Partial
 
 Entry = dict[str, Any]
 ANY_ADDRESS = IPv4Address("0.0.0.0")
@@ -149,9 +149,7 @@ def _put_last(entries: list[Entry], old: Entry | None, new: Entry) -> Entry:
     return old
 
 
-class Observation(metaclass=Guarded, closed=True):
-    add_action_obs_pair = filter_addresses = get_nested_obs = has_multiple_obs = Compiled()
-
+class Observation(Partial, metaclass=Guarded):
     def __init__(self, success: Any = TernaryEnum.UNKNOWN, msg: Any = None) -> None:
         self.data: dict[str, Any] = {}
         self.raw = ""

@@ -36,7 +36,8 @@ from cage_audit.compat.cage4.names import BLUE, RED, ZONES, is_real_link
 from cage_audit.compat.cage4.observation import Observation
 from cage_audit.compat.cage4.state import State, refresh, state_of
 from cage_audit.compat.cage4.validity import checked
-from cage_audit.compat.limits import Absent, stop
+from cage_audit.compat.guards import Absent
+from cage_audit.compat.limits import stop
 
 _BLUE, _SLEEP = frozenset(BLUE), Sleep()
 _ON_HOST = frozenset({Analyse, Remove, Restore, DeployDecoy})
@@ -351,8 +352,6 @@ class Play:
 
 
 def _checked(action: Any, agent: str, space: Mapping[str, Any], skips_checks: bool) -> Action:
-    if isinstance(action, Absent):
-        action()
     if not isinstance(action, Action):
         return InvalidAction(action, f"Action {action} not in action space for agent {agent}.")
     played = checked(action, agent, space)

@@ -16,7 +16,7 @@ from cage_audit.compat.cage4.raw.addresses import addresses_of
 from cage_audit.compat.cage4.raw.blue import observations_of
 from cage_audit.compat.cage4.raw.true_state import system_entry, true_state
 from cage_audit.compat.enums import DecoyType, TernaryEnum
-from cage_audit.compat.limits import Absent, ReadOnlyList
+from cage_audit.compat.guards import Absent, ReadOnlyList
 from cage_audit.games.cage4.engine.actions import Verb, target_of, verb_of
 from cage_audit.games.cage4.engine.green import Errand
 from cage_audit.games.cage4.engine.layout import HOST_NAMES, NOBODY, SUBNET_NAMES, subnet_of

@@ -15,7 +15,7 @@ from cage_audit.compat.cage4.raw.hosts import (
 )
 from cage_audit.compat.cage4.raw.true_state import process_entry
 from cage_audit.compat.enums import OperatingSystemType, TernaryEnum
-from cage_audit.compat.limits import Absent
+from cage_audit.compat.guards import Absent
 from cage_audit.games.cage4.engine.actions import SLEEP, TARGETS, VERB_NAMES, Verb
 from cage_audit.games.cage4.engine.adversaries import Foothold
 from cage_audit.games.cage4.engine.exploits import EXPLOIT_PORT, Exploit

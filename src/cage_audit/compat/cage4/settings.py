@@ -18,7 +18,8 @@ from cage_audit.compat.cage4.agents import (
     transitions,
 )
 from cage_audit.compat.cage4.generator import EnterpriseScenarioGenerator
-from cage_audit.compat.limits import Absent, check_subclass, stop
+from cage_audit.compat.guards import overridden
+from cage_audit.compat.limits import stop
 
 _STATES = ("K", "KD", "S", "SD", "U", "UD", "R", "RD")
 _ANYWHERE = ("sweep", "aggressive", "stealth", "deception")
@@ -45,7 +46,8 @@ def scenario_of(generator: Any) -> dict[str, Any]:
             f"the scenario {generator!r:.80}. CAGE 4 takes an EnterpriseScenarioGenerator. "
             "For CAGE 2, run `cage-audit python --game cage2`"
         )
-    check_subclass(type(generator), EnterpriseScenarioGenerator)
+    for name in overridden(type(generator), EnterpriseScenarioGenerator):
+        stop(f"a scenario with logic of its own, as in {type(generator).__name__}.{name}")
     steps, phases = generator.steps, generator._generate_mission_phases(generator.steps)
     users = generator.MIN_USER_HOSTS, generator.MAX_USER_HOSTS
     servers = generator.MIN_SERVER_HOSTS, generator.MAX_SERVER_HOSTS
@@ -71,8 +73,6 @@ def scenario_of(generator: Any) -> dict[str, Any]:
 
 
 def build_red(kind: Any, name: str, generator: np.random.Generator, subnets: list[Any]) -> Any:
-    if isinstance(kind, Absent):
-        stop(f"a red agent with logic of its own, as in {kind.__name__}")
     if kind is None or not issubclass(kind, FiniteStateRedAgent):
         return (kind or SleepAgent)(name)
     if "np_random" not in getfullargspec(kind).args:
@@ -116,7 +116,8 @@ def _tactics(agent: Any) -> Tactics:
         if not is_asleep(agent):
             stop(f"a red agent with logic of its own, as in {name}")
         return Tactics({})
-    check_subclass(type(agent), FiniteStateRedAgent)
+    for method in overridden(type(agent), FiniteStateRedAgent):
+        stop(f"a red agent with logic of its own, as in {name}.{method}")
     tables = vars(agent)
     if agent.print_action_output:
         stop(f"a red agent that prints its turns, as {name} does")

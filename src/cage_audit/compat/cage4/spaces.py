@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from cage_audit.compat.enums import SessionType
-from cage_audit.compat.limits import Absent, Guarded, ReadOnly, ReadOnlyDict
+from cage_audit.compat.guards import Absent, ReadOnly, ReadOnlyDict
 
 _LISTED_SESSIONS = 8
 _CAN_ACT = (
@@ -24,9 +24,7 @@ _PARTS = {
 _mark = dict.__setitem__
 
 
-class ActionSpace(ReadOnly, metaclass=Guarded, closed=True):
-    _lacks = "action_params get_max_action_space get_max_actions reset update"
-
+class ActionSpace(ReadOnly):
     def __init__(self, kinds: tuple[type, ...], agent: str, allowed_subnets: list[Any]) -> None:
         super().__init__(**{name: ReadOnlyDict() for name in _PARTS.values()})
         vars(self).update(
@@ -42,7 +40,7 @@ class ActionSpace(ReadOnly, metaclass=Guarded, closed=True):
 
 def learn(space: ActionSpace, observation: Mapping[str, Any], is_known: bool = True) -> None:
     def note(part: str, entry: Mapping[str, Any], key: str) -> None:
-        if key in entry and isinstance(vars(space)[part], dict):
+        if key in entry and type(vars(space)[part]) is not Absent:
             _mark(vars(space)[part], entry[key], is_known)
 
     for host in observation.values():

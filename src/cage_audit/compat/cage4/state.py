@@ -9,23 +9,17 @@ import numpy as np
 
 from cage_audit.compat.cage4 import events, names
 from cage_audit.compat.cage4.episode import Episode
+from cage_audit.compat.cage4.events import NetworkConnection as NetworkConnection
 from cage_audit.compat.cage4.names import BLUE, RED, subnet_of
 from cage_audit.compat.cage4.observation import Observation, holding
 from cage_audit.compat.enums import SUBNET, SessionType
-from cage_audit.compat.limits import (
-    Absent,
-    Compiled,
-    Guarded,
-    ReadOnly,
-    ReadOnlyDict,
-    ReadOnlyList,
-    stop,
-)
+from cage_audit.compat.guards import Absent, ReadOnly, ReadOnlyDict, ReadOnlyList
+from cage_audit.compat.limits import stop
 
 _NONE = ReadOnlyList()
 
 
-class _Part(ReadOnly, metaclass=Guarded, closed=True):
+class _Part(ReadOnly):
     def __init__(self, *arguments: Any, **named: Any) -> None:
         stop(f"making a {type(self).__name__}, to write into the state")
 
@@ -36,8 +30,7 @@ def _make(kind: Any, **facts: Any) -> Any:
     return part
 
 
-class Session(_Part, closed=True):
-    _lacks = "children action_queue name num_children append_action dead_child set_orphan"
+class Session(_Part):
     username: str
     timeout, active, is_escalate_sandbox = 0, True, False
 
@@ -54,12 +47,12 @@ class Session(_Part, closed=True):
         }
 
 
-class RedAbstractSession(Session, closed=True):
-    _lacks = f"{Session._lacks} ports operating_system ot_service addos addport clearports"
+class RedAbstractSession(Session):
+    pass
 
 
-class VelociraptorServer(Session, closed=True):
-    _lacks = f"{Session._lacks} sus_pids sus_files artifacts add_sus_pids"
+class VelociraptorServer(Session):
+    pass
 
 
 _SESSION_CLASSES = {
@@ -68,8 +61,7 @@ _SESSION_CLASSES = {
 }
 
 
-class Process(_Part, closed=True):
-    _lacks = "get_state"
+class Process(_Part):
     connections: list[events.NetworkConnection]
 
     def is_using_port(self, port: int) -> bool:
@@ -79,41 +71,35 @@ class Process(_Part, closed=True):
         return "{name}: {pid} <- {ppid}".format(**vars(self))
 
 
-class Service(_Part, closed=True):
-    _lacks = "session get_state"
-    degrade_service_reliability = Compiled()
+class Service(_Part):
     _percent_reliable: int
 
     def get_service_reliability(self) -> int:
         return self._percent_reliable
 
-
-class File(_Part, closed=True):
-    _lacks = """user user_permissions group group_permissions default_permissions file_type
-        get_state check_executable check_readable create_time last_access_time last_modified_time
-        vendor version"""
+    def __str__(self) -> str:
+        own, word = vars(self), "active" if vars(self)["active"] else "inactive"
+        return f"Process {own['process']}: {word}, {self._percent_reliable}% reliable"
 
 
-class Interface(_Part, closed=True):
-    _lacks = "get_state blocked_ips max_range swarm"
+class File(_Part):
+    pass
 
 
-class Subnet(_Part, closed=True):
-    _lacks = "nacls get_state"
+class Interface(_Part):
+    pass
 
+
+class Subnet(_Part):
     def contains_ip_address(self, ip_address: Any) -> bool:
         return ip_address in vars(self)["cidr"]
 
 
-class ScenarioAgent(_Part, closed=True):
-    _lacks = "starting_sessions actions osint agent_type active default_actions"
+class ScenarioAgent(_Part):
+    pass
 
 
-class Scenario(_Part, closed=True):
-    _lacks = """starting_sessions team_calc get_reward_calculators get_team_info get_subnet_nacls
-        get_end_turn_actions get_host get_host_subnet_names get_subnet_size get_team_assignments
-        get_teams max_bandwidth operational_firewall predeployed"""
-
+class Scenario(_Part):
     def get_agent_info(self, agent_name: str) -> ScenarioAgent:
         return vars(self)["agents"][agent_name]
 
@@ -227,7 +213,7 @@ def _session_class(facts: dict[str, Any]) -> type:
     return _SESSION_CLASSES.get(facts["session_type"], Session)
 
 
-class HostEvents(_Part, closed=True):
+class HostEvents(_Part):
     """Monitor has moved the last step's to the `old_` lists. A program may add to the others."""
 
     _episode: Episode
@@ -251,13 +237,7 @@ def _system(key: str) -> property:
     return property(lambda self: self._views.episode.read("system", self.hostname)[key])
 
 
-class Host(_Part, closed=True):
-    _lacks = """users get_user ephemeral_ports np_random info default_processes original_files
-        original_processes original_services original_sessions availability_value
-        confidentiality_value disable_user get_availability_value get_confidentiality_value get_file
-        get_interface increment_impact_count remove_user_group"""
-    add_service = add_session = add_user = create_backup = create_pid = restore = Compiled()
-    get_ephemeral_port = start_service = stop_service = update = Compiled()
+class Host(_Part):
     _views: _Views
     hostname: str
     host_type, kernel, patches = "", None, _NONE
@@ -330,10 +310,7 @@ def _links_of(host: str) -> list[str]:
     return [_router(other) for other in (names.UPLINKS.get(subnet), *below) if other]
 
 
-class State(_Part, closed=True):
-    _lacks = "sessions_count connected_components time original_time"
-    add_file = add_session = add_user = check_next_phase_on_update_step = reboot_host = Compiled()
-    remove_process = set_np_random = start_service = stop_service = update_data_links = Compiled()
+class State(_Part):
     _views: _Views
     _play: Any
     hosts: dict[str, Host]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from cage_audit.compat.cage4 import actions as blue_actions
 from cage_audit.compat.cage4.actions import (
-    BLUE_ACTIONS,
     Action,
     ControlTraffic,
     Monitor,
@@ -19,6 +19,7 @@ from cage_audit.compat.cage4.episode import SILENCE
 from cage_audit.compat.cage4.generator import EnterpriseScenarioGenerator
 from cage_audit.compat.cage4.names import BLUE, MESSAGE_LENGTH, ZONES
 from cage_audit.compat.cage4.play import Play
+from cage_audit.compat.guards import Extensible
 from cage_audit.compat.limits import stop
 
 SUBNET_USER_FORMAT = "{subnet}_user_host_{host}"
@@ -29,7 +30,8 @@ EMPTY_MESSAGE = np.zeros(MESSAGE_LENGTH, bool)
 DISABLE_SANITY_CHECKS = True
 
 Step = tuple[dict[str, Any], dict[str, Any], dict[str, bool], dict[str, bool], dict[str, Any]]
-_COMMANDS = sorted(BLUE_ACTIONS, key=str)
+_VERBS = "Analyse Monitor Remove Restore Sleep AllowTrafficZone BlockTrafficZone DeployDecoy"
+_COMMANDS = [getattr(blue_actions, verb) for verb in _VERBS.split()]  # as CybORG sorts them
 _AGENTS = list(BLUE)
 
 
@@ -56,7 +58,7 @@ class Kept(dict):
         return Kept, ()
 
 
-class BaseWrapper:
+class BaseWrapper(Extensible):
     def __init__(self, env: Any = None) -> None:
         self.env = env
         self.agents = [] if env is None else env.agents
@@ -111,7 +113,7 @@ class BaseWrapper:
         return self.env.unwrapped
 
 
-SIMULATOR_HOOKS = Hooks(CybORG, "parallel_step", "get_observation")
+SIMULATOR_HOOKS = Hooks(CybORG, "parallel_step", "get_observation", "get_action_space")
 
 
 class BlueFixedActionWrapper(BaseWrapper):
@@ -203,8 +205,10 @@ class BlueFixedActionWrapper(BaseWrapper):
         hosts = [host for host in own["hosts"] if "router" not in host]
         links = [(source, zone) for zone in own["subnets"] for source in ranges if source != zone]
         rows: list[tuple[Action, str, bool]] = []
-        command: Any
-        for command in _COMMANDS:
+        commands = _COMMANDS
+        if not SIMULATOR_HOOKS.are_stock(self.env):
+            commands = sorted(self.env.get_action_space(agent_name)["action"], key=str)
+        for command in commands:
             verb = command.__name__
             if command is Sleep or command is Monitor:
                 rows.append((Sleep() if command is Sleep else Monitor(0, agent_name), verb, True))
