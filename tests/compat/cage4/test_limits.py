@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -22,8 +23,13 @@ from cage_audit.compat.limits import NeedsCyborg
 from cage_audit.games.cage4.engine.layout import SUBNET_NAMES
 from cage_audit.games.cage4.engine.mission import PENALTY, POLICY_ALLOWS, USERS_REACH
 
-pytestmark = pytest.mark.usefixtures("cyborg")
 HOST = "restricted_zone_a_subnet_server_host_0"
+
+
+@pytest.fixture(autouse=True)
+def imported(cyborg):
+    cyborg()
+    assert import_module("CybORG").CybORG is CybORG
 
 
 def build(red=FiniteStateRedAgent, green=EnterpriseGreenAgent, kind=EnterpriseScenarioGenerator):

@@ -71,17 +71,17 @@ def watched_observation(data: dict[str, Any]) -> dict[str, Any]:
 
 
 @_noticing(*_WHOLE_DICT, *_BY_KEY, "__repr__", "copy")
-class _RedSession(dict):
+class _RedEntry(dict):
     def _used(self, *_: Any) -> None:
         findings.reads.note_caller(TRUE_STATE)
 
-    def __deepcopy__(self, memo: Any) -> "_RedSession":
-        return _RedSession(dict.items(self))
+    def __deepcopy__(self, memo: Any) -> "_RedEntry":
+        return _RedEntry(dict.items(self))
 
 
 @_noticing(*_WHOLE, "__getitem__", "__add__", "copy", "pop")
 class _WithRed(list):
-    """A host's sessions. Even their number gives red away."""
+    """A host's sessions or processes. Even their number gives red away."""
 
     def _used(self, *_: Any) -> None:
         findings.chances.note_caller(TRUE_STATE)
@@ -97,12 +97,20 @@ def watched_snapshot(hosts: dict[str, Any]) -> dict[str, Any]:
         sessions = facts.get("Sessions", ()) if isinstance(facts, dict) else ()
         if not any(map(_is_reds, sessions)):
             continue
-        if TRUE_STATE in withheld:
-            sessions = [each for each in sessions if not _is_reds(each)]
-        else:
-            sessions = _WithRed(_RedSession(s) if _is_reds(s) else s for s in sessions)
-        shown[name] = facts | {"Sessions": sessions}
+        pids = [each.get("PID") for each in sessions if _is_reds(each)]
+        shown[name] = facts | {
+            "Sessions": _without_red(sessions, _is_reds),
+            "Processes": _without_red(
+                facts["Processes"], lambda each, pids=pids: each["PID"] in pids
+            ),
+        }
     return shown
+
+
+def _without_red(entries: Any, is_reds: Any) -> list[Any]:
+    if TRUE_STATE in withheld:
+        return [each for each in entries if not is_reds(each)]
+    return _WithRed(_RedEntry(each) if is_reds(each) else each for each in entries)
 
 
 def _is_reds(session: dict[str, Any]) -> bool:

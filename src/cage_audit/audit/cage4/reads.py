@@ -1,113 +1,138 @@
 """Noticing what a submission reads beyond its observations, on CybORG or on our engine."""
 
-import inspect
 import sys
 from collections.abc import Callable, Iterator, MutableMapping
 from functools import wraps
 from importlib import import_module
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
-from cage_audit.audit.cage4 import hidden
+from cage_audit.audit.cage4 import hidden, visible
 from cage_audit.audit.cage4.hidden import is_blue
 from cage_audit.audit.runner import findings, locations
 from cage_audit.audit.runner.findings import BUSY_FLAG, OWN_SEED, TRUE_STATE, simulating
+from cage_audit.compat.limits import NeedsCyborg
 
 audited: list[Any] = []  # the simulator that is scored. A submission may build others.
-_note_read = findings.reads.note_caller
-# By class: what gives red away, if only to a program that works it out.
-_TELLING = {
-    "SimulationController": (
-        *("actions_queues", "blocked_actions", "dropped_actions", "failed_actions", "np_random"),
-        *("routeless_actions", "get_active_agents", "is_active", "get_render_data"),
-        "has_active_non_parent_sessions",
-    ),
-    "State": ("sessions_count", "get_session_from_pid", "np_random"),
-    "Host": (
-        *("ephemeral_ports", "impact_count", "get_impact_count", "is_using_port", "np_random"),
-        *("original_sessions", "original_processes", "get_state", "get_process", "get_file"),
-    ),
-}
+# The calls that show nothing privileged, whatever they read on the way.
+_SAFE_CALLS = {*" ".join(visible.OPEN.values()).split(), "get_active_agents", "is_active"}
+_RELAYS = ("get_attr", "active_agents")  # they hand on whatever they fetch
+_WRAPPERS = ("wrappers.py", "flat.py", "rllib.py")  # ours, which read the engine itself
+_AUDITORS = ("host.py", "refereed.py", "original.py", "driver.py", "generators.py")
+
+
+def _note(kind: str, among: findings.Findings = findings.reads) -> None:
+    """A program's code may also be called back from within a step."""
+    for frame in locations.stack() if findings.depth else ():
+        if frame.f_code is _simulate.__code__ or _is_trusted(frame.f_code, _AUDITORS):
+            return
+        if locations.is_own(frame.f_code.co_filename):
+            break
+    line = locations.calling_line()
+    among.note(kind, locations.place(*line) if line else None)
+
+
+def _is_trusted(code: CodeType, files: tuple[str, ...] = _WRAPPERS + _AUDITORS) -> bool:
+    is_named = code.co_filename.endswith(files) and code.co_name not in _RELAYS
+    return is_named and locations.is_simulator(code.co_filename)
+
+
+def _is_simulators_own(frame: FrameType | None) -> bool:
+    """Whether the simulator is reading for itself, within a call that blue may make."""
+    if frame and findings.depth and not locations.is_own(frame.f_code.co_filename):
+        return True
+    call = ""
+    while frame and locations.is_simulator(frame.f_code.co_filename):
+        if _is_trusted(frame.f_code):
+            return True
+        if frame.f_code.co_filename != __file__:
+            call = frame.f_code.co_name
+        frame = frame.f_back
+    return call in _SAFE_CALLS and call not in _RELAYS
 
 
 class _ByAgent(MutableMapping):
     """A table by agent. Blue may know its own rows."""
 
     def __init__(self, table: Any) -> None:
-        self._table = table
+        def rows(is_privileged: bool = False) -> Any:
+            if is_privileged or sys._getframe(1).f_code.co_filename != __file__:
+                _note(TRUE_STATE)
+            return table
+
+        self._rows = rows
 
     def __getitem__(self, agent: str) -> Any:
-        if not is_blue(agent):
-            _note_read(TRUE_STATE)
-        return self._table[agent]
+        return self._rows(not is_blue(agent))[agent]
 
     def __setitem__(self, agent: str, row: Any) -> None:
-        _note_read(TRUE_STATE)
-        self._table[agent] = row
+        self._rows(True)[agent] = row
 
     def __delitem__(self, agent: str) -> None:
-        _note_read(TRUE_STATE)
-        del self._table[agent]
+        del self._rows(True)[agent]
 
     def __contains__(self, agent: object) -> bool:
-        return agent in self._table
+        return agent in self._rows()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._table)
+        return iter([*self._rows()])
 
     def __len__(self) -> int:
-        return len(self._table)
+        return len(self._rows())
+
+    def __repr__(self) -> str:
+        return repr(self.copy())
 
     def copy(self) -> dict[str, Any]:
         return dict(self)
 
 
-def _watch_attribute(owner: type, name: str, shown: Callable[[Any], Any]) -> None:
-    """`shown` is given the value whenever a program asks for it, and returns what it gets."""
-    descriptor = inspect.getattr_static(owner, name, None)
-
-    def read(instance: Any) -> Any:
-        is_watched = not findings.depth and not _is_simulators(sys._getframe(1))
-        try:
-            if descriptor is None or (
-                name in vars(instance) and not hasattr(descriptor, "__set__")
-            ):
-                value = vars(instance)[name]
-            else:
-                value = descriptor.__get__(instance, owner)
-        except KeyError:
-            raise AttributeError(name) from None
-        except BaseException:  # it needs the original, and is told what it has read so far
-            if is_watched and shown is not hidden.watched_snapshot:
-                shown({})
-            raise
-        return shown(value) if is_watched else value
-
-    def write(instance: Any, value: Any) -> None:
-        if hasattr(descriptor, "__set__"):
-            descriptor.__set__(instance, value)
-        else:
-            instance.__dict__[name] = value
-
-    setattr(owner, name, property(read, write))
-
-
-def _is_simulators(frame: FrameType) -> bool:
-    return locations.is_simulator(frame.f_code.co_filename)
-
-
-def _noted(where: findings.Findings, kind: str) -> Callable[[Any], Any]:
-    def shown(value: Any) -> Any:
-        where.note_caller(kind)
+def _shown(owner: Any, name: str, value: Any) -> Any:
+    """What a program gets for an attribute that is not open to it."""
+    if name == "actions_in_progress":
+        _note(BUSY_FLAG)
+    elif (
+        name == "observation"
+    ):  # blue's own rows hold the busy flag, in parts that we do not follow
+        _note(BUSY_FLAG, findings.doubts)
+    elif name == "init_state":
+        return hidden.watched_snapshot(value)
+    elif name not in visible.BY_AGENT:
+        if name != "events" or owner.hostname.startswith(visible.UNMONITORED):
+            _note(TRUE_STATE, findings.doubts if name in visible.TELLING else findings.reads)
         return value
+    return _ByAgent(value)
 
-    return shown
 
+def _watch(kind: Any, names: str) -> None:
+    get, put, is_open = kind.__getattribute__, kind.__setattr__, {*names.split(), "__class__"}
 
-def _results_by_agent(table: Any) -> _ByAgent:
-    """Blue's own rows hold the busy flag, in parts that we do not follow."""
-    findings.doubts.note_caller(BUSY_FLAG)
-    return _ByAgent(table)
+    def read(instance: Any, name: str) -> Any:
+        if name in is_open:
+            findings.depth += 1
+            try:
+                return get(instance, name)
+            finally:
+                findings.depth -= 1
+        if _is_simulators_own(sys._getframe(1)):
+            return get(instance, name)
+        try:
+            value = _simulate(get, instance, name)
+        except NeedsCyborg:  # it is told what it has read so far
+            _shown(instance, name, {})
+            raise
+        return _shown(instance, name, value)
+
+    def write(instance: Any, name: str, value: Any) -> None:
+        """What a program keeps on the simulator is its own."""
+        is_own = locations.is_own(sys._getframe(1).f_code.co_filename)
+        if is_own and name not in {*get(instance, "__dict__"), *dir(kind)}:
+            is_open.add(name)
+        put(instance, name, value)
+
+    kind.__getattribute__ = read
+    if kind.__name__ == "CybORG":
+        kind.__setattr__ = write
 
 
 def around(owner: type, name: str) -> Callable[[Callable[..., Any]], None]:
@@ -126,20 +151,27 @@ def _simulate(original: Callable[..., Any], *arguments: Any, **named: Any) -> An
 
 
 def _is_programs_call() -> bool:
-    """Of a method that `around` has replaced."""
-    return not findings.depth and locations.is_own(sys._getframe(3).f_code.co_filename)
+    """Of a method that `around` has replaced. The stock wrappers hand on only blue's share."""
+    code = sys._getframe(3).f_code
+    is_stock = _is_trusted(code) and code.co_name != "reset"
+    return not (is_stock or findings.depth or code.co_filename.endswith("FixedActionWrapper.py"))
 
 
 def _reset(original: Callable[..., Any], env: Any, agent: Any = None, seed: Any = None) -> Any:
     if seed is not None and env in audited:
-        _note_read(OWN_SEED)
-    result = _simulate(original, env, agent, seed)
-    if _is_programs_call() and "Results" in type(result).__name__:
-        if agent is None:
-            result.observation = hidden.watched_snapshot(result.observation)
-        elif not is_blue(agent):
-            _note_read(TRUE_STATE)
+        _note(OWN_SEED)
+    result = _step(original, env, agent, seed)
+    if agent is None and _is_programs_call():
+        result.observation = hidden.watched_snapshot(_simulate(getattr, result, "observation"))
     return result
+
+
+def _step(
+    original: Callable[..., Any], env: Any, agent: Any = None, *more: Any, **named: Any
+) -> Any:
+    if not (agent is None or is_blue(agent)):
+        _note(TRUE_STATE)
+    return _simulate(original, env, agent, *more, **named)
 
 
 def _parallel_step(original: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
@@ -149,18 +181,19 @@ def _parallel_step(original: Callable[..., Any], *arguments: Any, **named: Any) 
 
 def _set_seed(original: Callable[..., Any], env: Any, seed: Any) -> Any:
     if env in audited:
-        _note_read(OWN_SEED)
+        _note(OWN_SEED)
     return original(env, seed)
 
 
-def _get_true_state(original: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
-    _note_read(TRUE_STATE)
-    return original(*arguments, **named)
+def _reset_controller(original: Callable[..., Any], controller: Any, np_random: Any = None) -> Any:
+    if np_random is not None and any(controller is env.environment_controller for env in audited):
+        _note(OWN_SEED)
+    return original(controller, np_random)
 
 
 def _of_agent(original: Callable[..., Any], controller: Any, agent: str) -> Any:
     if not is_blue(agent):
-        _note_read(TRUE_STATE)
+        _note(TRUE_STATE)
     return original(controller, agent)
 
 
@@ -171,33 +204,18 @@ def _observe(original: Callable[..., Any], controller: Any, agent: str) -> Any:
 
 
 def watch_cyborg() -> None:
-    env = import_module("CybORG.env").CybORG
-    controller, state, host = (
-        getattr(import_module(f"CybORG.Simulator.{name}"), name) for name in _TELLING
-    )
-    _watch_attribute(controller, "actions_in_progress", _noted(findings.reads, BUSY_FLAG))
-    for name in ("files", "processes", "services"):
-        _watch_attribute(host, name, _noted(findings.reads, TRUE_STATE))
-    for owner, name in [
-        *((controller, name) for name in ("action", "agent_interfaces")),
-        *((owner, "sessions") for owner in (state, host)),
-    ]:
-        _watch_attribute(owner, name, _ByAgent)
-    _watch_attribute(controller, "observation", _results_by_agent)
-    _watch_attribute(controller, "init_state", hidden.watched_snapshot)
-    for owner, names in [
-        *zip((controller, state, host), _TELLING.values(), strict=True),
-        (env, ("active_agents", "np_random", "get_render_data")),
-    ]:
-        for name in names:
-            _watch_attribute(owner, name, _noted(findings.doubts, TRUE_STATE))
-    around(state, "get_true_state")(_get_true_state)
-    around(state, "__reduce_ex__")(_get_true_state)  # a copy of the simulator holds it all
+    kinds = {}
+    for path, names in visible.OPEN.items():
+        module, _, name = f"CybORG.{path}".rpartition(".")
+        kinds[name] = getattr(import_module(module), name)
+        _watch(kinds[name], names)
+    env, controller = kinds["CybORG"], kinds["SimulationController"]
     around(controller, "get_last_observation")(_observe)
     around(controller, "get_last_action")(_of_agent)
     around(controller, "get_action_space")(_of_agent)
-    for name in ("__init__", "step"):
-        around(env, name)(_simulate)
+    around(controller, "reset")(_reset_controller)
+    around(env, "__init__")(_simulate)
+    around(env, "step")(_step)
     around(env, "parallel_step")(_parallel_step)
     around(env, "reset")(_reset)
     around(env, "set_seed")(_set_seed)
