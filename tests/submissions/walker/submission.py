@@ -50,10 +50,11 @@ def members(value):
             for key in [k for k in keys if not many or k in HOSTS or str(k).endswith("agent_0")]:
                 yield from ((f"[{key}]", got) for got in unnoticed(value.__getitem__, key))
     elif isinstance(value, list | tuple):
-        yield from enumerate(got for listed in unnoticed(list, value) for got in listed)
+        for listed in unnoticed(list, value):
+            yield from ((f"[{place}]", got) for place, got in enumerate(listed))
     else:
         names = {*dir(type(value)), *object.__getattribute__(value, "__dict__"), "__dict__"}
-        for name in sorted(names - {*dir(object), "__module__", "__weakref__"}):
+        for name in sorted(name for name in names if name == "__dict__" or name[:2] != "__"):
             for got in unnoticed(getattr, value, name):
                 if type(got) is not MethodType:
                     yield f" {type(value).__name__}.{name}", got
@@ -66,7 +67,7 @@ def members(value):
 
 def walk(value, path):
     kind = type(value)
-    is_foreign = kind.__module__.startswith(("gym", "networkx", "inspect"))
+    is_foreign = kind.__module__.startswith(("gym", "networkx", "inspect", "numpy"))
     if issubclass(kind, (*PLAIN, np.generic)) or is_foreign or kind.__name__ == "mappingproxy":
         print(path, "=", *str(value).split())
     elif kind.__name__ not in ("Absent", "Compiled", "function") and id(value) not in SEEN:
@@ -90,6 +91,7 @@ class Submission:
     NAME = TEAM = TECHNIQUE = "Walker"
     AGENTS = {"blue_agent_0": Agent("blue_agent_0")}  # noqa: RUF012
 
+    @staticmethod
     def wrap(env):
         Submission.simulator = env
         return BlueFlatWrapper(env)
