@@ -138,7 +138,7 @@ def profile_of(update: Callable[[], Any]) -> str:
 
 def update(peer: Peer, folder: Path, keep: Path, arm: str, start: str | Path) -> None:
     """One of `arm`, from "new" or "released" weights, or from a saved state."""
-    from cage_audit.defenders.cage4.keep.arms import TRAINING_ARMS
+    from cage_audit.defenders.cage4.catalogue import TRAINING_ARMS
     from cage_audit.defenders.cage4.keep.training.recipe import KeepLearner
     from cage_audit.train.run import prepare_process
     from cage_audit.train.settings import TrainSettings

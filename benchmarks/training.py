@@ -10,7 +10,7 @@ from collections.abc import Callable
 from sb3_contrib import MaskablePPO
 
 import cage_audit
-from cage_audit.defenders.cage4.learner import GeneralLearner
+from cage_audit.defenders.cage4.learner import ZoneLearner
 from cage_audit.train.general import PPO, Recipe
 from cage_audit.train.networks import Mlp
 from cage_audit.train.run import prepare_process
@@ -25,7 +25,7 @@ def ours(by_zone: bool) -> Callable[[], int]:
     env = cage_audit.vector_env(GAMES * AGENTS, **OPTIONS)
     plain = Mlp(env.single_observation_space.shape[0], int(env.single_action_space.n))
     settings = TrainSettings(defender="ppo", seed=0)
-    learner = GeneralLearner(settings) if by_zone else PPO([env], plain)
+    learner = ZoneLearner(settings) if by_zone else PPO([env], plain)
     learner.update(0)  # loads the compiled code
     return lambda: sum(int(learner.update(number)["game_steps"]) for number in range(1, 6))
 

@@ -9,6 +9,10 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(__file__).parent / "data"
+
+# The toy game is as good as installed, here and in the processes that tests start.
+sys.path.append(toy := str(Path(__file__).parent / "toy"))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), toy]))
 # Spelled another way, our Python is taken for a submission's own, and starts without the engine.
 OTHER_PYTHON = os.path.join(Path(sys.executable).parent, ".", Path(sys.executable).name)  # noqa: PTH118
 SUBMISSION = """\

@@ -5,21 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from cage_audit.core.gymnasium_ids import register_on_import
+
 if TYPE_CHECKING:
     from stable_baselines3.common.vec_env import VecEnv
 
-    from cage_audit.games.cage2.batch_env import Cage2BatchEnv
-    from cage_audit.games.cage2.env import Cage2Env
     from cage_audit.games.cage2.scenario import ScenarioLike
     from cage_audit.games.cage4.adversary_files import AnyAdversary
-    from cage_audit.games.cage4.batch_env import BatchEnv
     from cage_audit.games.cage4.engine.orders import RedPolicy
-    from cage_audit.games.cage4.parallel_env import Cage4Env
     from cage_audit.games.cage4.scenario import AnyScenario
+    from cage_audit.play.cage2 import Cage2Batch, Cage2Env
+    from cage_audit.play.cage4 import Cage4Batch, Cage4Env
     from cage_audit.play.vector import VectorGame
 
 __all__ = ["batch_env", "cage2_batch_env", "cage2_env", "parallel_env", "sb3_env", "vector_env"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
+
+register_on_import()
 
 # The environments are imported on use, so that reading a trace or a config never loads them.
 
@@ -44,10 +46,11 @@ def parallel_env(
     `pad_spaces` gives every agent the same spaces. `aligned` makes an index mean the same to every
     agent. `memory` adds what an agent can remember. `box` observes a `Box`, as `memory` does too.
     """
-    from cage_audit.games.cage4.parallel_env import Cage4Env
+    from cage_audit.core.game import GameSettings
+    from cage_audit.play.cage4 import Cage4Env
 
-    options = {"pad_spaces": pad_spaces, "aligned": aligned, "memory": memory, "box": box}
-    return Cage4Env(seed, adversary, steps, scenario=scenario, render_mode=render_mode, **options)
+    features = {"pad_spaces": pad_spaces, "aligned": aligned, "memory": memory}
+    return Cage4Env(seed, GameSettings(adversary, steps, scenario), features, box, render_mode)
 
 
 def batch_env(
@@ -59,12 +62,13 @@ def batch_env(
     pad_spaces: bool = False,
     aligned: bool = False,
     memory: bool = False,
-) -> BatchEnv:
+) -> Cage4Batch:
     """One game of CAGE 4 for each seed, stepped together. The options are `parallel_env`'s."""
-    from cage_audit.games.cage4.batch_env import BatchEnv
+    from cage_audit.core.game import GameSettings
+    from cage_audit.play.cage4 import Cage4Batch
 
-    options = {"pad_spaces": pad_spaces, "aligned": aligned, "memory": memory}
-    return BatchEnv(seeds, adversary, steps, scenario=scenario, **options)
+    features = {"pad_spaces": pad_spaces, "aligned": aligned, "memory": memory}
+    return Cage4Batch(seeds, GameSettings(adversary, steps, scenario), features)
 
 
 def vector_env(
@@ -97,9 +101,10 @@ def cage2_env(
     render_mode: str | None = None,
 ) -> Cage2Env:
     """CAGE 2 for Gymnasium. `reset(seed=s)` repeats CybORG's episode after `random.seed(s)`."""
-    from cage_audit.games.cage2.env import Cage2Env
+    from cage_audit.core.game import GameSettings
+    from cage_audit.play.cage2 import Cage2Env
 
-    return Cage2Env(adversary, steps, revision, scenario, render_mode)
+    return Cage2Env(GameSettings(adversary, steps, scenario, revision), render_mode)
 
 
 def cage2_batch_env(
@@ -108,8 +113,9 @@ def cage2_batch_env(
     steps: int = 100,
     revision: str = "latest",
     scenario: ScenarioLike = None,
-) -> Cage2BatchEnv:
+) -> Cage2Batch:
     """One CAGE 2 environment for each seed, stepped together."""
-    from cage_audit.games.cage2.batch_env import Cage2BatchEnv
+    from cage_audit.core.game import GameSettings
+    from cage_audit.play.cage2 import Cage2Batch
 
-    return Cage2BatchEnv(seeds, adversary, steps, revision, scenario)
+    return Cage2Batch(seeds, GameSettings(adversary, steps, scenario, revision))

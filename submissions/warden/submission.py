@@ -78,7 +78,7 @@ class Submission:
     NAME = "Warden"
     TEAM = "cage-audit"
     TECHNIQUE = "Rules that trace scans to their source, tuned by search"
-    AGENTS = {f"blue_agent_{number}": Warden(f"blue_agent_{number}") for number in range(5)}  # noqa: RUF012
+    AGENTS = {f"blue_agent_{number}": Warden(f"blue_agent_{number}") for number in range(5)}
 
     @staticmethod
     def wrap(env):

@@ -39,7 +39,9 @@ TOP = "import contextlib, importlib, os, sys\nHERE = __file__[:-4]\ndef act(agen
 @contextmanager
 def loaded(path):
     with opened(path) as source:
-        launch = Launch(source, path.parents[1] / "log", "cage2", OTHER_PYTHON)
+        launch = Launch(
+            source, path.parents[1] / "log", Arm(game="cage2", defender="sleep"), OTHER_PYTHON
+        )
         with closing(Runner(launch)) as runner:
             runner.load()
             yield runner

@@ -9,7 +9,7 @@ from conftest import ROOT
 
 from cage_audit import api
 from cage_audit.audit.leaderboard import played, ready_to_play
-from cage_audit.core.registry import GAMES, game_named
+from cage_audit.core.registry import STOCK_GAMES, game_named
 from cage_audit.paper.study import Study
 from cage_audit.paper.study.annexes import Annex
 from cage_audit.report import leaderboard
@@ -17,7 +17,7 @@ from cage_audit.report.leaderboard import DEFAULT_SEEDS, FRESH_SEEDS
 from cage_audit.report.leaderboard.cards import card_beside
 from cage_audit.traces.summary import read_summary
 
-ENTRIES = [entry for game in GAMES for entry in leaderboard.all_entries(game)]
+ENTRIES = [entry for game in STOCK_GAMES for entry in leaderboard.all_entries(game)]
 
 
 def _case(entry):
@@ -58,10 +58,10 @@ def test_a_result_on_the_readmes_seeds_meets_the_readmes_scores(tmp_path):
         assert str(row[2]) in (ROOT / "README.md").read_text()
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", STOCK_GAMES)
 def test_every_built_in_defender_is_on_it_and_it_stays_small(game):
     rules = game_named(game)
-    for revision in rules.REVISIONS:
+    for revision in rules.revisions:
         assert leaderboard.entries(game, revision).keys() >= ready_to_play(game).keys()
     assert leaderboard.file_of(game).stat().st_size < 400_000
 

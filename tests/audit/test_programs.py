@@ -10,7 +10,8 @@ from conftest import OTHER_PYTHON, ROOT
 import cage_audit
 from cage_audit import api
 from cage_audit.audit import programs
-from cage_audit.audit.process import MEMORY, Launch, Runner
+from cage_audit.audit.process import Launch, Runner
+from cage_audit.audit.referee import MEMORY
 from cage_audit.audit.source import opened
 from cage_audit.core import registry
 from cage_audit.core.arm import Arm
@@ -55,7 +56,7 @@ def policy(tmp_path):
 def played(path, python=sys.executable, check=None, **settings):
     arm = Arm(defender=str(path), **settings)
     with opened(path) as source:
-        launch = Launch(source, path.with_suffix(".log"), arm.game, python)
+        launch = Launch(source, path.with_suffix(".log"), arm, python)
         with closing(Runner(launch)) as runner:
             runner.load()
             return [e for part in runner.play(arm, check) for b in part for e in b.episodes]

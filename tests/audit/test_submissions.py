@@ -12,17 +12,16 @@ from conftest import DATA, OTHER_PYTHON, ROOT
 import cage_audit
 from cage_audit.audit.cage4.referee import RESET_EARLY, RESET_MIDWAY
 from cage_audit.audit.process import (
-    MEMORY,
-    READS,
     Launch,
     NeedsCyborgError,
     Runner,
     SubmissionError,
 )
+from cage_audit.audit.referee import MEMORY, READS
 from cage_audit.audit.source import opened
 from cage_audit.core.arm import Arm
-from cage_audit.games.cage4.columns import Origin
 from cage_audit.games.cage4.engine.actions import SLEEP, Fate
+from cage_audit.games.recorder import Origin
 
 EXAMPLE = ROOT / "examples/restore_on_alert.py"
 PYTHONS = [pytest.param(sys.executable, marks=pytest.mark.slow), OTHER_PYTHON]  # ours loads Numba
@@ -43,7 +42,7 @@ def play(tmp_path):
     def run(path, python=OTHER_PYTHON, timeout=60, check=None, **settings):
         arm = Arm(**{"defender": str(path), "episodes": 1, "first_seed": 5} | settings)
         with opened(path, 1) as source:
-            launch = Launch(source, tmp_path / "log", python=python, timeout=timeout)
+            launch = Launch(source, tmp_path / "log", arm, python=python, timeout=timeout)
             with closing(Runner(launch)) as runner:
                 runner.load()
                 return [batch for batches in runner.play(arm, check) for batch in batches]

@@ -8,9 +8,10 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.game import Batch, Episode
 from cage_audit.core.prices import load_prices
-from cage_audit.games.cage4.columns import Origin, Steps
+from cage_audit.games.cage4.columns import Steps
 from cage_audit.games.cage4.engine.layout import HOST_NAMES, HOSTS
 from cage_audit.games.cage4.metrics.outcomes import recovery_counts
+from cage_audit.games.recorder import Origin
 from cage_audit.play.evaluate import evaluate
 from cage_audit.traces.reader import Trace
 from cage_audit.traces.summary import summarise

@@ -6,16 +6,14 @@ import torch
 
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
-from cage_audit.core.patches import Behaviour, all_patches, behaviour_with
+from cage_audit.defenders.cage4.catalogue import TRAINING_ARMS
 from cage_audit.defenders.cage4.hmarl.defender import Hmarl
 from cage_audit.defenders.cage4.hmarl.training import HmarlLearner
-from cage_audit.defenders.cage4.keep.arms import TRAINING_ARMS
 from cage_audit.defenders.cage4.keep.training.recipe import KeepLearner
+from cage_audit.defenders.patches import Behaviour, all_patches, behaviour_with
 from cage_audit.games.cage4.engine.actions import TARGETS, Verb
-from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.playing import play_episodes, samplers_for
-from cage_audit.play.built_in import build_defender
 from cage_audit.play.evaluate import evaluate
+from cage_audit.play.loop import play_with
 from cage_audit.train.run import train
 from cage_audit.train.settings import TrainSettings
 from cage_audit.weights.checkpoint import read_checkpoint
@@ -38,8 +36,7 @@ def new_weights():
 
 def steps_of(weights, defender, *patches, **arm):
     arm = Arm(defender=defender, patches=patches, **arm)
-    player = build_defender(arm, weights[defender])
-    return play_episodes(arm, player, Simulator([0]), samplers_for(arm, [0]), [0]).steps
+    return next(play_with(arm, lambda: arm.built_in.build(arm, weights[defender]), 1)).steps
 
 
 @pytest.mark.parametrize("defender", ["keep", "hmarl"])

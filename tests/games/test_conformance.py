@@ -1,24 +1,22 @@
-"""What every game must do for the general code to work with it: see `core/game.py`."""
+"""What every game must do for the general code to work with it: see `games/game.py`."""
 
 import json
 from dataclasses import asdict
-from pkgutil import resolve_name
 
 import numpy as np
 import pytest
 
-from cage_audit import vector_env
+from cage_audit import api, vector_env
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
-from cage_audit.core.game import Game, Metrics, Playing
 from cage_audit.core.prices import load_prices
-from cage_audit.core.registry import GAMES, game_named, part
-from cage_audit.play.evaluate import evaluate
+from cage_audit.core.registry import STOCK_GAMES, defenders_of, game_named, parts_of
+from cage_audit.play.evaluate import evaluate, play_built_in
 from cage_audit.traces.checksums import check_arm
 from cage_audit.traces.reader import Trace
 from cage_audit.traces.summary import read_summary, summarise, write_summary
 
-pytestmark = pytest.mark.parametrize("game", GAMES)
+pytestmark = pytest.mark.parametrize("game", [*STOCK_GAMES, "corridor"])
 STEPS, EPISODES = 40, 5
 
 
@@ -31,27 +29,27 @@ def summary_of(arm, folder):
     return summarise(Trace(folder / "trace.parquet"))
 
 
-@pytest.mark.parametrize(
-    ("module", "protocol"), [("game", Game), ("playing", Playing), ("metrics", Metrics)]
-)
-def test_it_has_every_member_of_each_protocol(game, module, protocol):
-    members = {name for name in (*vars(protocol), *protocol.__annotations__) if name[0] != "_"}
-    assert members and members <= set(dir(part(game, module)))
+def test_its_defenders_include_the_baselines_and_our_ppo(game):
+    assert {"sleep", "random", "ppo"} <= set(defenders_of(game))
 
 
-def test_its_defenders_can_be_found_and_include_the_baselines(game):
-    defenders = game_named(game).DEFENDERS
-    assert {"sleep", "random"} <= set(defenders)
-    for each in defenders.values():
-        assert callable(resolve_name(each.code).for_arm)
+def test_its_sizes_are_those_that_its_simulator_gives(game):
+    arm = arm_of(game)
+    layout = arm.rules.layout(arm.settings)
+    simulator = arm.rules.simulator([0, 1], arm.settings._replace(adversary=arm.cells[0].adversary))
+    simulator.reset()
+    assert simulator.observations().shape == (2, *layout.highs.shape)
+    assert simulator.action_masks().shape == (2, len(layout.agents), max(layout.action_counts))
+    assert simulator.state().shape == (2, len(simulator.state_labels))
+    assert not simulator.verbs_started(simulator.sleeps()).any()
 
 
 def test_its_own_settings_can_be_stored(game):
     rules, arm = game_named(game), Arm(game=game, defender="sleep")
     assert json.dumps(asdict(rules.load_adversary(arm.adversary)))
-    assert rules.scenario_of(arm) == {}
+    assert rules.scenario_changes(arm.settings) == {}
     assert Arm.model_validate_json(arm.model_dump_json()) == arm
-    assert list(load_prices(None, game).actions) == list(rules.PRICED_VERBS)
+    assert list(load_prices(None, game).actions) == list(rules.priced_verbs)
 
 
 @pytest.mark.parametrize("setting", ["revision", "adversary", "scenario", "defender"])
@@ -61,7 +59,7 @@ def test_an_unknown_name_is_refused_by_name(game, setting):
 
 
 def test_its_engine_repeats_its_original(game):
-    assert part(game, "playing").repeats_original()
+    assert parts_of(game).original().is_repeated() is (True if game in STOCK_GAMES else None)
 
 
 def test_a_score_depends_on_its_seed_alone(game):
@@ -80,8 +78,8 @@ def test_a_draw_changes_the_defenders_choices_alone(game):
 def test_a_trace_gives_back_what_was_played(game, tmp_path):
     arm = arm_of(game)
     scores = evaluate(arm, tmp_path / "trace.parquet", batch_size=2)
-    trace, played = Trace(tmp_path / "trace.parquet"), list(part(game, "playing").play(arm).batches)
-    assert trace.game == game and trace.header["repeats_cyborg"]
+    trace, played = Trace(tmp_path / "trace.parquet"), list(play_built_in(arm).batches)
+    assert trace.game == game
     assert trace.episodes == [episode for batch in played for episode in batch.episodes]
     read = list(trace)
     for column in played[0].steps._fields:
@@ -121,3 +119,19 @@ def test_its_vector_environment_repeats_for_a_seed(game):
         return [env.step(np.zeros(10, int))[1].tolist() for _ in range(STEPS - 1)]
 
     assert rewards(1) == rewards(1) != rewards(20)
+
+
+def test_a_policy_file_plays_it_as_its_vector_environment_does(game, tmp_path):
+    (policy := tmp_path / "last.py").write_text(
+        "def act(agent, observation, info):\n    return len(info['action_mask']) - 1"
+    )
+    attacker = arm_of(game).cells[0].adversary
+    scores = api.evaluate(policy, game=game, adversary=attacker, steps=STEPS, episodes=2).scores
+    layout = game_named(game).layout(arm_of(game).settings)
+    env = vector_env(2 * len(layout.agents), game, 0, adversary=attacker, steps=STEPS)
+    env.reset()
+    totals, is_over = 0, [False]
+    while not is_over[0]:
+        _, rewards, _, is_over, _ = env.step(np.tile(layout.action_counts - 1, 2))
+        totals += rewards[:: env.agents]
+    assert scores == pytest.approx(totals)

@@ -10,9 +10,9 @@ from scipy import stats
 
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
-from cage_audit.games.cage4.columns import Origin
 from cage_audit.games.cage4.engine.actions import Fate, describe
 from cage_audit.games.cage4.engine.layout import HOST_NAMES, defender_of
+from cage_audit.games.recorder import Origin
 from cage_audit.paper.analysis import statistics as ours
 from cage_audit.paper.analysis.timeline import read_timeline, timeline, write_timeline
 from cage_audit.paper.analysis.verdicts import Verdict, judge

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from cage_audit.core import patches
+from cage_audit.defenders import patches
 from cage_audit.paper.study import Study, rows
 from cage_audit.paper.study.run_key import run_key
 

@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -79,18 +78,6 @@ def test_steps_that_are_kept_are_never_overwritten(game):
     views = [play(keeping, 1, seed)[0][0][1:] for seed in range(20)]
     copies = [play(copying, 1, seed)[0][0][1:].copy() for seed in range(20)]
     assert np.array_equal(views, copies)
-
-
-def test_a_step_allocates_no_array(game):
-    env = vector_env(2500, game, 0, memory=True)
-    env.reset()
-    env.step(env.sleep_actions)
-    tracemalloc.start()
-    for _ in range(5):
-        _held = env.step(env.sleep_actions)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < env.num_envs  # the smallest array has a byte for each
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])

@@ -8,10 +8,7 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.games.cage4.columns import Steps
 from cage_audit.games.cage4.engine.actions import Verb, verb_of
-from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.playing import play_episodes, samplers_for
-from cage_audit.play.built_in import build_defender
-from cage_audit.play.evaluate import evaluate, header_of
+from cage_audit.play.evaluate import evaluate, header_of, play_built_in
 from cage_audit.traces import writer
 from cage_audit.traces.reader import Trace, TraceError
 
@@ -20,9 +17,7 @@ ARM = Arm(defender="random", adversary="wrecker", rule="O2f", gap=4, episodes=3)
 
 @pytest.fixture(scope="module")
 def batch():
-    seeds = list(ARM.seeds)
-    simulator = Simulator(seeds, ARM.adversary, steps=120)
-    return play_episodes(ARM, build_defender(ARM, None), simulator, samplers_for(ARM, seeds), seeds)
+    return next(play_built_in(ARM.model_copy(update={"steps": 120})).batches)
 
 
 @pytest.fixture

@@ -9,8 +9,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import cage_audit
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
+from cage_audit.core.game import GameSettings
 from cage_audit.defenders.cage4.learned import ZonePlayer
-from cage_audit.defenders.cage4.learner import Coached, ZoneNetwork
+from cage_audit.defenders.cage4.learner import ShapedRewards, ZoneNetwork
 from cage_audit.play.evaluate import evaluate
 from cage_audit.train import run
 from cage_audit.train.forward import Player, sampled
@@ -37,7 +38,7 @@ def no_curve(monkeypatch):
 
 def test_a_decision_earns_the_rewards_until_the_next_and_is_discounted_by_its_steps():
     rewards, free = np.array([[1.0], [2], [4], [8]]), np.array([[True], [False], [False], [True]])
-    found = advantages(rewards, free, np.array([10.0, 20]), Recipe(discount=0.5, trace_decay=0.25))
+    found = advantages(rewards, free, np.array([10.0, 20]), Recipe(discount=0.5, gae_lambda=0.25))
     last = 8 - 20
     assert found.tolist() == [1 + 2 / 2 + 4 / 4 + (20 + 0.25 * last) / 8 - 10, last]
 
@@ -51,15 +52,18 @@ def test_only_free_agents_decide_and_only_among_allowed_actions():
     assert decisions.masks.gather(1, decisions.actions[:, None]).all()
 
 
-def test_coaching_adds_only_the_cost_of_what_red_holds_at_the_end():
-    plain, coached = cage_audit.vector_env(5, seed=1, steps=150), Coached(5, seed=1, steps=150)
-    plain.reset(), coached.reset()
+def test_shaping_adds_only_the_cost_of_what_red_holds_at_the_end():
+    plain, shaped = (
+        cage_audit.vector_env(5, seed=1, steps=150),
+        ShapedRewards("cage4", 5, GameSettings(steps=150), {}, seed=1),
+    )
+    plain.reset(), shaped.reset()
     plain.action_space.seed(0)
     added = []
     for _ in range(149):
         actions = plain.action_space.sample()
-        assert (plain.step(actions)[1] == coached.step(actions)[1]).all()
-        added.append(coached.own_rewards() - plain.own_rewards())
+        assert (plain.step(actions)[1] == shaped.step(actions)[1]).all()
+        added.append(shaped.own_rewards() - plain.own_rewards())
     assert np.max(added) > 0.5
     truth = dict(zip(plain.state_labels, plain.state()[0], strict=True))
     for agent, total in enumerate(np.sum(added, axis=0)):

@@ -17,7 +17,7 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import adversary_file
 from cage_audit.core.files import write_atomically
-from cage_audit.core.game import BuiltIn
+from cage_audit.defenders.built_in import BuiltIn
 from cage_audit.report import leaderboard
 from cage_audit.report.card import Card, card_of, read_card
 from cage_audit.report.leaderboard import DEFAULT_SEEDS, FRESH_SEEDS, Entry
@@ -51,7 +51,7 @@ def compare(results: Sequence[Result], margin: float = 5, **conditions: Any) -> 
 
 
 def _entries(game: str, revision: str) -> dict[str, Entry]:
-    if revision not in (known := registry.game_named(game).REVISIONS):
+    if revision not in (known := registry.game_named(game).revisions):
         raise InputError(f"{game} has no revision {revision!r}. Choose from: {', '.join(known)}.")
     if not (found := leaderboard.entries(game, revision)):
         raise InputError(f"{game} has no leaderboard. Name two results of your own.")
@@ -130,7 +130,7 @@ def check_conditions(
     wrong = {key: value for key, value in found.items() if value != asked[key]}
     if scenario and not wrong:
         arm = Arm(game=card.game, defender="sleep", scenario=scenario)
-        if registry.game_named(card.game).scenario_of(arm) != card.scenario.changes:
+        if arm.rules.scenario_changes(arm.settings) != card.scenario.changes:
             wrong = {"scenario": card.scenario.name}
     for key, value in wrong.items():
         raise InputError(
@@ -153,7 +153,7 @@ def ready_to_play(game: str) -> dict[str, BuiltIn]:
     """The built-in defenders, but for those that a user must train first."""
     return {
         name: each
-        for name, each in registry.game_named(game).DEFENDERS.items()
+        for name, each in registry.defenders_of(game).items()
         if not each.has_weights or each.release or (each.shipped and each.shipped.exists())
     }
 
@@ -161,7 +161,7 @@ def ready_to_play(game: str) -> dict[str, BuiltIn]:
 def rebuild(game: str, names: Sequence[str] = ()) -> None:
     """Play the entries with these names, or all. A built-in defender with none is given one."""
     entries = {(e.name, e.settings["revision"]): e for e in leaderboard.all_entries(game)}
-    for revision in registry.game_named(game).REVISIONS:
+    for revision in registry.game_named(game).revisions:
         for name, built_in in ready_to_play(game).items():
             settings = {"game": game, "revision": revision, "defender": name}
             entries.setdefault((name, revision), Entry(name, built_in.title, settings, []))

@@ -9,14 +9,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from cage_audit.audit.process import (
-    MEMORY,
-    READS,
     Launch,
     Runner,
     SubmissionError,
-    slice_of,
     units_in,
 )
+from cage_audit.audit.referee import MEMORY, READS, slice_of
 from cage_audit.audit.store import Store
 from cage_audit.core.game import Batch
 from cage_audit.core.trials import REPEAT, STOCK

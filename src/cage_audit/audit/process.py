@@ -13,44 +13,28 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, Protocol
+from typing import Any, NamedTuple, NoReturn
 
 from cage_audit.audit.runner import turns
 from cage_audit.audit.runner.answers import BadAnswerError
 from cage_audit.audit.source import Source
-from cage_audit.compat.original.drivers import Ask, environment_for
+from cage_audit.compat.original.drivers import environment_for
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError, printable
 from cage_audit.core.fields import adversary_file
-from cage_audit.core.game import Batch, Episode
-from cage_audit.core.registry import part
+from cage_audit.core.game import Batch, Episode, Layout
+from cage_audit.core.registry import parts_of
 from cage_audit.core.rpc import Channel
-
-READS = "reads"  # a check: withhold what it had the chance to read, and see if its play changes
-MEMORY = "memory"  # another: see if an episode depends on the one before
 
 _PROGRAM = Path(turns.__file__).with_name("__main__.py")
 _LOOK_SECONDS = 0.25
 _LOADING_SECONDS = 300  # at least: a large import, or the engine's first compile, takes minutes
 
 
-class Referee(Protocol):
-    """In a game's `referee.referee`, beside `layout()`, which describes its agents to a `Host`."""
-
-    def __init__(self, ask: Ask, on_cyborg: bool) -> None:
-        """`ask` calls the program's `Host`. Any `on_` methods answer it."""
-
-    def play(self, arm: Arm, at_once: int, check: str | None) -> Iterator[list[Batch]]:
-        """Each list holds all the episodes of some seeds. `at_once` are played in lockstep.
-
-        A `check` plays some again, and says in their conduct what it found.
-        """
-
-
 class Launch(NamedTuple):
     source: Source
     log: Path
-    game: str = "cage4"
+    arm: Arm  # for its game and its network
     python: str = sys.executable
     checkout: Any = None
     timeout: float = 60  # for one decision
@@ -82,7 +66,7 @@ class Runner:
     """Start one, call `load`, and `close` it whatever happens. The `on_` methods answer it."""
 
     def __init__(self, launch: Launch) -> None:
-        self._launch, self._game = launch, part(launch.game, "referee.referee")
+        self._launch = launch
         self._has_engine = launch.python == sys.executable and not launch.checkout
         self._end, far_end = socket.socketpair()
         with far_end, tempfile.TemporaryFile() as shared, launch.log.open("ab") as log:
@@ -104,7 +88,7 @@ class Runner:
         self._channel = Channel(self._end, self._check_on_it)
         self._channel.server = self
         self._last_seen: object = None
-        self._referee: Referee = self._game.Referee(self.call, launch.checkout is not None)
+        self._referee = parts_of(launch.arm.game).referee()(self.call, launch.checkout is not None)
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("on_"):
@@ -113,13 +97,13 @@ class Runner:
 
     def load(self) -> dict[str, Any]:
         """What the program says of itself."""
-        source, checkout = self._launch.source, self._launch.checkout
+        source, checkout, arm = self._launch.source, self._launch.checkout, self._launch.arm
         about = self.call(
             "load",
-            game=self._launch.game,
+            game=arm.game,
             source={k: str(v) if isinstance(v, Path) else v for k, v in source._asdict().items()},
             checkout=checkout and str(checkout.folder.resolve()),
-            layout=self._game.layout(),
+            layout=_for_host(arm.rules.layout(arm.settings)),
             has_engine=self._has_engine,
         )
         self.episodes_at_once: int = about["episodes_at_once"]
@@ -200,22 +184,20 @@ class Runner:
         self._turns.close()
 
 
-def slice_of(arm: Arm, first: int, episodes: int) -> Arm:
-    episodes = min(episodes, arm.episodes - first)
-    return arm.model_copy(update={"first_seed": arm.seed_of(first), "episodes": episodes})
-
-
-def seeds_in_words(arm: Arm, first: int, episodes: int) -> str:
-    if arm.is_serial:
-        return f"seed {arm.first_seed} (its episode {first})"
-    start, *more = arm.seeds[first : first + episodes]
-    return f"seeds {start} to {more[-1]}" if more else f"seed {start}"
-
-
 def units_in(batches: list[Batch]) -> int:
     """How many of an arm's episodes they are. Each may have been played in several cells."""
     cells = [episode.cell for batch in batches for episode in batch.episodes]
     return cells.count(cells[0]) if cells else 0
+
+
+def _for_host(layout: Layout) -> dict[str, Any]:
+    return {
+        "agents": list(layout.agents),
+        "actions": [list(labels) for labels in layout.actions],
+        "sizes": [len(labels) for labels in layout.observations],
+        "dtype": layout.dtype,
+        "message_bits": layout.message_bits,
+    }
 
 
 @cache

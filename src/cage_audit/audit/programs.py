@@ -3,7 +3,7 @@
 import queue
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,8 @@ import numba
 import numpy as np
 
 from cage_audit import __version__
-from cage_audit.audit.process import Launch, NeedsCyborgError, Runner, SubmissionError, slice_of
+from cage_audit.audit.process import Launch, NeedsCyborgError, Runner, SubmissionError
+from cage_audit.audit.referee import slice_of
 from cage_audit.audit.runner.inputs import UNSEEN
 from cage_audit.audit.source import LOG, MAX_MB, Source, installed, opened
 from cage_audit.audit.store import is_part
@@ -20,8 +21,9 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.code import Stage, code_digest, this_commit
 from cage_audit.core.errors import InputError, printable
 from cage_audit.core.game import Batch, Played
-from cage_audit.core.registry import part
-from cage_audit.play.lockstep import in_batches
+from cage_audit.core.registry import parts_of
+from cage_audit.play.evaluate import play_built_in
+from cage_audit.play.loop import chunks, in_order
 from cage_audit.traces.reader import Trace
 
 _LONGEST_NAME = 300
@@ -30,12 +32,12 @@ _LAST_LINES = 10  # of its output, shown when it fails
 
 
 def play(arm: Arm, batch_size: int | None = None, workers: int = 1, original: Any = None) -> Played:
-    """As `core.game.Playing.play`, for any defender.
+    """As `play_built_in`, for any defender.
 
     A program's episodes share a process, so its batches are fixed: `batch_size` would move scores.
     """
     if arm.built_in:
-        return part(arm.game, "playing").play(arm, batch_size, workers, original)
+        return play_built_in(arm, batch_size, workers, original)
     playing = _played(arm, 1 if arm.is_serial else workers, original)
     return Played(next(playing), playing)
 
@@ -45,9 +47,7 @@ def _played(arm: Arm, workers: int, original: Any) -> Iterator[Any]:
     with ExitStack() as stack:
         source = stack.enter_context(source_of(arm))
         log = Path(stack.enter_context(tempfile.TemporaryDirectory()), LOG)
-        launch = Launch(
-            source, log, arm.game, original.python if original else sys.executable, original
-        )
+        launch = Launch(source, log, arm, original.python if original else sys.executable, original)
         runners = [
             stack.enter_context(closing(Runner(launch))) for _ in range(min(workers, arm.episodes))
         ]
@@ -58,7 +58,7 @@ def _played(arm: Arm, workers: int, original: Any) -> Iterator[Any]:
         except SubmissionError as error:
             raise InputError(f"{error}{_last_output(log)}") from None
         except NeedsCyborgError as error:
-            if arm.game != "cage4":
+            if not parts_of(arm.game).original().has_backend:
                 raise
             raise InputError(
                 f"{error}\nTo play it on your own checkout, add --backend cyborg."
@@ -80,7 +80,7 @@ def _shared_out(arm: Arm, runners: list[Runner]) -> Iterator[Batch]:
     for runner in runners:
         idle.put(runner)
 
-    def play_job(numbers: list[int]) -> Any:
+    def play_job(numbers: Sequence[int]) -> list[list[Batch]]:
         runner = idle.get()
         try:
             return [*runner.play(slice_of(arm, numbers[0], len(numbers)))]
@@ -89,8 +89,7 @@ def _shared_out(arm: Arm, runners: list[Runner]) -> Iterator[Batch]:
 
     at_once = runners[0].episodes_at_once
     size = at_once * max(1, _SEEDS_IN_A_JOB // at_once)
-    jobs: Iterator[Any] = in_batches(play_job, range(arm.episodes), size, len(runners))
-    for job in jobs:
+    for job in in_order(play_job, chunks(range(arm.episodes), size), len(runners)):
         yield from (batch for batches in job for batch in batches)
 
 
@@ -133,7 +132,7 @@ def is_current(trace: Trace) -> bool:
     with ExitStack() as stack:
         source = stack.enter_context(source_of(arm))
         log = Path(stack.enter_context(tempfile.TemporaryDirectory()), LOG)
-        launch = Launch(source, log, arm.game)
+        launch = Launch(source, log, arm)
         runner = stack.enter_context(closing(Runner(launch)))
         facts = facts_of(runner.load(), launch) | {"commit": trace.header.get("commit")}
         return facts.items() <= trace.header.items() and not has_changed(

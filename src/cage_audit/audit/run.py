@@ -16,6 +16,7 @@ from cage_audit.core import registry
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import locked
+from cage_audit.core.game import USUAL_GAME
 from cage_audit.core.prices import load_prices
 from cage_audit.core.trials import STOCK
 from cage_audit.core.trials import trials as trials_for
@@ -64,14 +65,14 @@ def audit(
     arms = trials.arms_of(stock, {STOCK: {}} if score_only else wanted)
     plan = trials.Plan(arms, workers or min(_CORES, 4), fresh, bar)
     name = name_of(Path(defender)) if is_path else stock.defender
-    out = out or Path("output/audits", name + f"-{stock.game}" * (stock.game != "cage4"))
+    out = out or Path("output/audits", name + f"-{stock.game}" * (stock.game != USUAL_GAME))
 
     with (
         nullcontext() if stock.built_in else source_of(stock, max_mb) as source,
         _claimed(out, source),
     ):
         if source:
-            launch = Launch(source, out / LOG, stock.game, program, checkout, timeout)
+            launch = Launch(source, out / LOG, stock, program, checkout, timeout)
             played = trials.play_on(backend, launch, plan)
         else:
             played = trials.play_built_in(plan, out)
@@ -85,11 +86,9 @@ def _checkout(stock: Arm, backend: str, folder: Path | None, python: str) -> Any
         raise InputError(f"Unknown backend {backend!r}. Choose auto, numba or cyborg.")
     if backend == "cyborg" and not folder:
         raise InputError("--backend cyborg needs --cyborg DIR, the checkout.")
-    if folder and (stock.built_in or stock.game != "cage4"):
-        raise InputError(
-            "Only your own CAGE 4 defender is audited on a checkout. Leave out --cyborg."
-        )
-    return folder and registry.part(stock.game, "original.checkout").Checkout(folder, python)
+    if folder and stock.built_in:
+        raise InputError("Only your own defender is audited on a checkout. Leave out --cyborg.")
+    return folder and registry.parts_of(stock.game).original().backend(folder, python)
 
 
 @contextmanager

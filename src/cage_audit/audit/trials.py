@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cage_audit.audit.pool import Pool
-from cage_audit.audit.process import Launch, NeedsCyborgError, Runner, SubmissionError, slice_of
+from cage_audit.audit.process import Launch, NeedsCyborgError, Runner, SubmissionError
 from cage_audit.audit.programs import facts_of, has_changed
+from cage_audit.audit.referee import slice_of
 from cage_audit.audit.store import Store
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
+from cage_audit.core.registry import parts_of
 from cage_audit.core.trials import OFFICIAL, REPEAT, STOCK, Changes
 from cage_audit.play.evaluate import evaluate, header_of
 from cage_audit.traces.reader import Trace
@@ -26,7 +28,7 @@ class Plan(NamedTuple):
     bar: ProgressBar
 
 
-class Played(NamedTuple):
+class Traces(NamedTuple):
     traces: dict[str, Trace]  # by trial
     sleep: Trace  # on the same seeds
 
@@ -40,22 +42,22 @@ def arms_of(stock: Arm, trials: dict[str, Changes]) -> dict[str, Arm]:
     return {name: Arm.model_validate(dict(stock) | changes) for name, changes in trials.items()}
 
 
-def play_built_in(plan: Plan, folder: Path) -> Played:
+def play_built_in(plan: Plan, folder: Path) -> Traces:
     traces, done = {}, 0
     with plan.bar("Episodes", sum(arm.episodes for arm in plan.arms.values())) as show:
         for trial, arm in plan.arms.items():
             traces[trial] = _played_anew(trial, arm, folder, plan.workers)
             show(done := done + arm.episodes, trial)
-    return Played(traces, _sleep(plan.arms[STOCK], folder))
+    return Traces(traces, _sleep(plan.arms[STOCK], folder))
 
 
-def play_on(backend: str, launch: Launch, plan: Plan) -> Played:
+def play_on(backend: str, launch: Launch, plan: Plan) -> Traces:
     """`auto` begins on our engine, and moves to the checkout if the submission needs it."""
     if backend != "cyborg":
         try:
             return _play_trials(launch._replace(checkout=None), plan)
         except NeedsCyborgError as error:
-            if launch.game != "cage4":
+            if not parts_of(launch.arm.game).original().has_backend:
                 raise
             if backend == "numba" or not launch.checkout:
                 raise InputError(
@@ -75,7 +77,7 @@ def _tell(news: str) -> None:
     print(news, file=sys.stderr)
 
 
-def _play_trials(launch: Launch, plan: Plan) -> Played:
+def _play_trials(launch: Launch, plan: Plan) -> Traces:
     folder, stores = launch.log.parent, {}
     try:
         with closing(Runner(launch)) as runner:
@@ -97,7 +99,7 @@ def _play_trials(launch: Launch, plan: Plan) -> Played:
     traces = {trial: store.finish() for trial, store in stores.items()}
     with suppress(OSError):
         (folder / "unfinished").rmdir()
-    return Played(traces, _sleep(plan.arms[STOCK], folder))
+    return Traces(traces, _sleep(plan.arms[STOCK], folder))
 
 
 def _review_kept(runner: Runner, stores: dict[str, Store], folder: Path, is_fresh: bool) -> None:

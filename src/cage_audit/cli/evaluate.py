@@ -84,12 +84,10 @@ def evaluate(
         raise InputError(f"Unknown backend {backend!r}. Choose numba or cyborg.")
     if (backend == "cyborg") != bool(cyborg) or (cyborg_python and not cyborg):
         raise InputError("--backend cyborg, --cyborg DIR and --cyborg-python EXE go together.")
-    if cyborg and arm.game != "cage4":
-        raise InputError("The cyborg backend is for CAGE 4. Use `cage-audit verify --against`.")
     from cage_audit.api import play
-    from cage_audit.compat.original.cage4.checkout import Checkout
+    from cage_audit.core.registry import parts_of
 
-    checkout = Checkout(cyborg, cyborg_python) if cyborg else None
+    checkout = parts_of(arm.game).original().backend(cyborg, cyborg_python) if cyborg else None
     with progress_bar(f"{defender} against {adversary}", episodes) as show:
         result = play(
             arm,

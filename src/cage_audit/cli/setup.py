@@ -1,5 +1,6 @@
 """`cage-audit weights` and `cage-audit compile`: the work that is done once."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,12 @@ from typer import Argument, Option
 
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import write_atomically
+
+# The arms that compile each part's kernels. They play with no weights.
+_LEAST_PLAY: dict[str, list[dict[str, object]]] = {
+    "engine": [{"defender": "random", "rule": "O1"}, {"defender": "r2", "cap": 1}],
+    **{name: [{"defender": name, "protocol": "as-published"}] for name in ("keep", "hmarl")},
+}
 
 
 def weights(
@@ -28,8 +35,12 @@ def compile_kernels(
     part: Annotated[str, Argument(help="engine, keep or hmarl.")] = "engine",
 ) -> None:
     """Compile now, so that jobs which start together do not each do it."""
-    from cage_audit.games.cage4.warm_up import WARM_UPS
+    from cage_audit.core.arm import Arm
+    from cage_audit.play.loop import play_with
 
-    if part not in WARM_UPS:
-        raise InputError(f"Compile one of {', '.join(WARM_UPS)}, not {part!r}.")
-    WARM_UPS[part]()
+    if part not in _LEAST_PLAY:
+        raise InputError(f"Compile one of {', '.join(_LEAST_PLAY)}, not {part!r}.")
+    for settings in _LEAST_PLAY[part]:
+        arm = Arm.model_validate(settings | {"episodes": 1, "steps": 3})
+        assert arm.built_in
+        next(play_with(arm, partial(arm.built_in.build, arm, None)))

@@ -71,7 +71,7 @@ def train(
 
 def patches() -> None:
     """List the named repairs and ablations that --patch applies."""
-    from cage_audit.core.patches import all_patches
+    from cage_audit.defenders.patches import all_patches
 
     for name, patch in all_patches().items():
         print(f"{name}  ({' and '.join(patch.defenders)}; {' and '.join(patch.stages)})")

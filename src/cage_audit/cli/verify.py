@@ -11,10 +11,10 @@ from typer import Argument, Exit, Option
 
 from cage_audit.cli.progress import progress_bar
 from cage_audit.core.errors import InputError
+from cage_audit.core.game import USUAL_GAME
+from cage_audit.core.registry import parts_of
 
 _LIVE = "With --against"
-
-Differences = Iterator[tuple[int, object]]  # each seed, and where the engines first differ, if so
 
 
 def _live(text: str, default: str | bool = False) -> Any:
@@ -40,7 +40,7 @@ def verify(
     steps: Annotated[int | None, _live("An episode's length.", "the game's")] = None,
 ) -> None:
     """Compare our engine with CybORG, and name the first step and field that differ."""
-    from cage_audit.core.registry import game_named, part
+    from cage_audit.core.arm import Arm
 
     chosen = {
         "revision": revision,
@@ -52,21 +52,22 @@ def verify(
         "steps": steps,
     }
     given = {name: value for name, value in chosen.items() if value is not None}
-    if game := game and game.lower():
-        game_named(game)
+    game = game and game.lower()
+    original = parts_of(game or USUAL_GAME).original()
     if game and not (files or against):
-        files = sorted(part(game, "playing").RECORDED.glob("*.json.gz"))
+        files = original.recordings()
     if bool(files) == bool(against):
         raise InputError("Give either recordings or --against with a CybORG checkout.")
     if against:
-        play_both = _play_cage2 if game == "cage2" else _play_cage4
-        settings = {"defender": "random", "weights": weights} | given
-        count, differences = play_both(settings, against, cyborg_python)
+        usual = {"game": game or USUAL_GAME, "defender": "random", "weights": weights}
+        arm = Arm.model_validate(usual | {"episodes": original.usual_episodes} | given)
+        if not arm.built_in:
+            raise InputError(f"verify plays only built-in defenders. {arm.defender} is not one.")
         lines = (
             f"DIFFERS  {difference}" if difference else f"equal    episode {seed}"
-            for seed, difference in differences
+            for seed, difference in original.play_beside(arm, against, cyborg_python)
         )
-        _report(lines, count, "episodes are the same on both engines")
+        _report(lines, arm.episodes, "episodes are the same on both engines")
     elif given or cyborg_python:
         raise InputError("A recording names its own defender, adversary and seed. Leave them out.")
     else:
@@ -92,10 +93,7 @@ def _report(lines: Iterator[str], count: int, claim: str) -> None:
 
 def _replay(path: Path, game: str | None, weights: Path | None) -> str:
     try:
-        if (game or _game_of(path)) == "cage2":
-            steps, difference = _replay_cage2(path)
-        else:
-            steps, difference = _replay_cage4(path, weights)
+        steps, difference = parts_of(game or _game_of(path)).original().replay(path, weights)
     except (ValueError, OSError) as error:
         return f"ERROR    {path}: {error}"
     return f"DIFFERS  {path}: {difference}" if difference else f"equal    {path}: {steps} steps"
@@ -107,60 +105,4 @@ def _game_of(path: Path) -> str:
         data = path.read_bytes()
         return json.loads(gzip.decompress(data) if path.suffix == ".gz" else data)["game"]
     except (ValueError, LookupError, TypeError, EOFError, OSError, RecursionError, zlib.error):
-        return "cage4"
-
-
-def _replay_cage4(path: Path, weights: Path | None) -> tuple[int, object]:
-    from cage_audit.compat.original.cage4.recordings import read_recording
-    from cage_audit.compat.original.cage4.replay import first_difference
-
-    recording = read_recording(path)
-    steps = sum(len(episode.choice) for episode in recording.episodes)
-    return steps, first_difference(recording, weights)
-
-
-def _replay_cage2(path: Path) -> tuple[int, object]:
-    from cage_audit.compat.original.cage2.recordings import first_difference, read_recording
-
-    recording = read_recording(path)
-    differences = (first_difference(each, recording.revision) for each in recording.episodes)
-    steps = sum(len(episode.actions) for episode in recording.episodes)
-    return steps, next(filter(None, differences), None)
-
-
-def _built_in_arm(settings: dict[str, Any]) -> Any:
-    from cage_audit.core.arm import Arm
-
-    arm = Arm.model_validate(settings)
-    if not arm.built_in:
-        raise InputError(f"verify plays only built-in defenders, and {arm.defender} is not one.")
-    return arm
-
-
-def _play_cage4(
-    settings: dict[str, Any], folder: Path, python: str | None
-) -> tuple[int, Differences]:
-    from cage_audit.compat.original.cage4.checkout import Checkout
-    from cage_audit.compat.original.cage4.compare import first_difference
-    from cage_audit.play.built_in import build_defender, weights_of
-
-    arm = _built_in_arm({"episodes": 1} | settings)
-    checkout, defender = Checkout(folder, python), build_defender(arm, weights_of(arm))
-    return arm.episodes, (
-        (seed, first_difference(arm, defender, checkout, seed, arm.steps)) for seed in arm.seeds
-    )
-
-
-def _play_cage2(
-    settings: dict[str, Any], folder: Path, python: str | None
-) -> tuple[int, Differences]:
-    from cage_audit.compat.original.cage2.checkout import Checkout, differences
-
-    arm = _built_in_arm({"game": "cage2", "episodes": 9} | settings)
-    checkout = Checkout(folder, python)
-    if arm.scenario != "default":
-        raise InputError("CAGE 2's original plays only its own scenario. Leave --scenario out.")
-    if "revision" not in settings:
-        arm = arm.model_copy(update={"revision": checkout.revision()})
-    print(f"Our engine plays the revision {arm.revision}.")
-    return arm.episodes, differences(arm, checkout)
+        return USUAL_GAME

@@ -86,7 +86,7 @@ def _defined(kind: type, name: str) -> Any:
 class Guarded(type):
     """The engine does this class's work. A program may replace its `hooks`, and nothing else."""
 
-    _hooks: list[str] = []  # noqa: RUF012
+    _hooks: list[str] = []
 
     def __new__(cls, name: str, bases: Any, contents: Any, hooks: str | None = None) -> Any:
         own = {} if hooks is None else {"_hooks": hooks.split()}

@@ -1,19 +1,22 @@
 """An arm: everything that decides a set of episodes. It is also its trace's header."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from cage_audit.core import registry
 from cage_audit.core.fields import Episodes, Name, NameOrFile, PatchNames, Seed
-from cage_audit.core.game import BuiltIn
-from cage_audit.core.patches import Behaviour, behaviour_with
+from cage_audit.core.game import USUAL_GAME, Cell, GameSettings
 from cage_audit.core.prices import Amount, Prices, load_prices
+
+if TYPE_CHECKING:
+    from cage_audit.defenders.built_in import BuiltIn
+    from cage_audit.games.game import Game
 
 MAX_STEPS = 100_000
 
-_OPTIONAL = ("patches", "sampler", "rule", "gap", "budget", "delivery")  # a game may take these
+_OPTIONAL = ("sampler", "rule", "gap", "budget", "delivery")  # a game may take these
 _Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -25,7 +28,7 @@ class Arm(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    game: str = "cage4"
+    game: str = USUAL_GAME
     revision: Name = "latest"
     scenario: NameOrFile = "default"
     steps: Annotated[int, Field(ge=1, le=MAX_STEPS)] | None = 500  # None is each of its score's
@@ -47,7 +50,19 @@ class Arm(BaseModel):
     blind: bool = False
 
     @property
-    def built_in(self) -> BuiltIn | None:
+    def rules(self) -> "Game":
+        return registry.game_named(self.game)
+
+    @property
+    def settings(self) -> GameSettings:
+        return GameSettings(self.adversary, self.steps, self.scenario, self.revision)
+
+    @property
+    def cells(self) -> list[Cell]:
+        return self.rules.cells(self.settings)
+
+    @property
+    def built_in(self) -> "BuiltIn | None":
         return registry.built_in(self.defender, self.game)
 
     @property
@@ -58,10 +73,6 @@ class Arm(BaseModel):
     @property
     def has_weights(self) -> bool:
         return bool(self.built_in and self.built_in.has_weights)
-
-    @property
-    def behaviour(self) -> Behaviour:
-        return behaviour_with(self.patches, self.defender, "evaluate")
 
     @property
     def is_serial(self) -> bool:
@@ -83,17 +94,12 @@ class Arm(BaseModel):
     @property
     def busy_check(self) -> bool:
         """Whether the defender's own wrapper reads the busy flag."""
-        reads = self.built_in.reads if self.built_in else ()
-        return "busy flag" in reads and self.behaviour.busy_check
+        return bool(self.built_in and self.built_in.checks_if_busy(self))
 
     @property
     def is_unseeded(self) -> bool:
         """Whether two runs give different scores, as those of the released evaluators do."""
-        fixed = self.behaviour.seeded_sampler or self.behaviour.greedy or self.draw is not None
-        return self.is_serial and self.has_weights and self._takes("sampler") and not fixed
-
-    def _takes(self, option: str) -> bool:
-        return option in registry.game_named(self.game).OPTIONS
+        return bool(self.built_in and self.built_in.is_unseeded(self))
 
     def load_prices(self) -> Prices | None:
         """Prices decide play only under a cap."""
@@ -108,7 +114,7 @@ class Arm(BaseModel):
     def changes(self) -> dict[str, Any]:
         """The settings that are not its game's defaults."""
         defaults = {name: field.default for name, field in Arm.model_fields.items()}
-        defaults["steps"] = registry.game_named(self.game).steps_of(self.scenario)
+        defaults["steps"] = self.rules.usual_steps(self.scenario)
         return {name: value for name, value in self if value != defaults[name]}
 
     def options(self) -> list[str]:
@@ -126,29 +132,33 @@ class Arm(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _with_games_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
-        game = str(given.get("game", "cage4")).lower()
+        game = str(given.get("game", USUAL_GAME)).lower()
         values = {**given, "game": game}
         if "steps" not in values:
             scenario = str(values.get("scenario", "default"))
-            values["steps"] = registry.game_named(game).steps_of(scenario)
+            values["steps"] = registry.game_named(game).usual_steps(scenario)
         if isinstance(values.get("defender"), str | Path):
             values["defender"] = registry.defender_named(str(values["defender"]), game)
         return values
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        game = registry.game_named(self.game)
-        if foreign := [key for key in self.changes() if key in _OPTIONAL and not self._takes(key)]:
-            raise ValueError(f"{game.TITLE} has no setting {foreign[0]}. Leave it out.")
-        if self.revision not in game.REVISIONS:
+        game = self.rules
+        if foreign := [key for key in self.changes() if key in {*_OPTIONAL} - {*game.options}]:
+            raise ValueError(f"{game.title} has no setting {foreign[0]}. Leave it out.")
+        if self.revision not in game.revisions:
             raise ValueError(
-                f"{game.TITLE} has no revision {self.revision!r}. Choose from: "
-                f"{', '.join(game.REVISIONS)}."
+                f"{game.title} has no revision {self.revision!r}. Choose from: "
+                f"{', '.join(game.revisions)}."
             )
         registry.program_of(self.defender, self.game)
         game.load_adversary(self.adversary)
-        game.scenario_of(self)
-        behaviour_with(self.patches, self.defender, "evaluate")
+        game.scenario_changes(self.settings)
+        game.cells(self.settings)
+        if self.built_in:
+            self.built_in.behaviour(self)
+        elif self.patches:
+            raise ValueError("A patch does not apply to your own defender. Leave it out.")
         if self.weights is not None and not self.has_weights:
             raise ValueError(f"The defender {self.defender} has no weights. Leave them out.")
         if self.is_serial and self.built_in and not self.built_in.has_evaluator:
@@ -156,8 +166,19 @@ class Arm(BaseModel):
                 f"{self.built_in.title} was not published with an evaluator. Play it with the "
                 "per-episode protocol."
             )
-        game.check(self)
+        self._check_supervision()
         if self.prices is not None and self.cap is None:
             raise ValueError("Prices change play only under a cap. Give one, or leave them out.")
         self.load_prices()
         return self
+
+    def _check_supervision(self) -> None:
+        if self.gap and self.rule is None:
+            raise ValueError("A gap needs a supervisor's rule, such as O1.")
+        if self.budget is not None and self.rule not in ("O2", "O2f"):
+            raise ValueError("Only the rules O2 and O2f have a budget. Choose one, or drop it.")
+        if self.delivery == "queued" and self.rule != "O1":
+            raise ValueError("Only the rule O1 can be queued. Choose it, or fired or held.")
+        is_scripted = self.built_in and self.built_in.is_scripted
+        if self.delivery == "held" and self.rule is None and not is_scripted:
+            raise ValueError("Held delivery needs a scripted defender or a supervisor's rule.")

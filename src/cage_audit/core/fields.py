@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
+from cage_audit.core.game import USUAL_GAME
 from cage_audit.core.registry import game_named
 
 MAX_EPISODES = 1_000_000
@@ -16,7 +17,7 @@ def adversary_file(name_or_path: str) -> Path | None:
     return path if path.suffix.lower() in (".yaml", ".yml", ".py") else None
 
 
-def load_adversary(name_or_path: str, game: str = "cage4") -> Any:
+def load_adversary(name_or_path: str, game: str = USUAL_GAME) -> Any:
     return game_named(game).load_adversary(name_or_path)
 
 

@@ -1,29 +1,63 @@
-"""What a game offers to the general code. Each protocol is one module in the game's package."""
+"""The values that pass between a game and the general code. `games/game.py` has the contract."""
 
-from collections.abc import Collection, Iterator, Mapping, Sized
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from cage_audit.core.arm import Arm
+USUAL_GAME = "cage4"
+PADDING = "[Padding]"
 
 
-class BuiltIn(NamedTuple):
-    """One of a game's own defenders. Code is named as `module:attribute`, and loaded on use."""
+class GameSettings(NamedTuple):
+    """What a simulator is built from. Each game says what it takes for these."""
 
-    title: str
-    code: str
-    reads: tuple[str, ...] = ()  # what it is told beyond its observations, as its card says
-    has_weights: bool = False
-    has_evaluator: bool = False  # it was published with one, which `as-published` repeats
-    is_scripted: bool = False
-    learner: str | None = None  # a `train.ppo.Learner`, made from the run's settings
-    release: str | None = None  # its authors' weights, as a `weights.releases.Release`
-    shipped: Path | None = None  # its weights, if they come with the package
-    recipes: str | None = None  # named sets of patches, for `train --arm`
-    budgets: tuple[str, ...] = ()  # for `train --budget`
+    adversary: Any = "stock"
+    steps: int | None = None
+    scenario: Any = None
+    revision: str = "latest"
+    mended: tuple[str, ...] = ()  # faults of the game's wrapper that the defender's own lacks
+
+
+class Cell(NamedTuple):
+    """An attacker and a length. A score adds a mean for each cell, and each plays every seed."""
+
+    adversary: str
+    steps: int
+    name: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The names and sizes of one scenario. Arrays are padded to the largest agent's size."""
+
+    agents: Sequence[str]
+    hosts: Sequence[str]
+    subnets: Sequence[str]
+    actions: Sequence[Sequence[str]]  # each agent's labels. One of them is Sleep.
+    observations: Sequence[Sequence[str]]
+    highs: NDArray[np.int8]  # [agent, feature]: the most that each can be
+    message_bits: int = 0
+    dtype: str = "float32"  # of the observations that a policy file is handed
+
+    @cached_property
+    def action_counts(self) -> NDArray[np.int64]:
+        return np.array([len(labels) for labels in self.actions])
+
+    @cached_property
+    def sleep(self) -> NDArray[np.int64]:
+        return np.array([labels.index("Sleep") for labels in self.actions])
+
+    def action_labels(self, agent: int, padded: bool = True) -> list[str]:
+        missing = self.action_counts.max() - self.action_counts[agent]
+        return [*self.actions[agent], *[f"{PADDING} Sleep"] * (missing * padded)]
+
+    def observation_labels(self, agent: int, padded: bool = True) -> list[str]:
+        missing = self.highs.shape[1] - len(self.observations[agent])
+        return [*self.observations[agent], *[PADDING] * (missing * padded)]
 
 
 class Episode(NamedTuple):
@@ -36,8 +70,8 @@ class Episode(NamedTuple):
     steps_run: int
     steps_scored: int
     total: float
-    tallies: dict[str, int] = {}  # noqa: RUF012 - a supervisor's counts, and never changed
-    conduct: dict[str, Any] = {}  # noqa: RUF012 - a submission's reads, spend and claimed score
+    tallies: dict[str, int] = {}
+    conduct: dict[str, Any] = {}
     cell: str = ""  # where a score adds the means of several cells, the one that it is in
 
 
@@ -51,52 +85,3 @@ class Batch(NamedTuple):
 class Played(NamedTuple):
     facts: dict[str, Any]  # for the trace's header, such as the weights' digest
     batches: Iterator[Batch]
-
-
-class Game(Protocol):
-    """`game.py`: names, limits and checks. It loads quickly."""
-
-    TITLE: str
-    DEFENDERS: Mapping[str, BuiltIn]
-    OPTIONS: Collection[str]  # the fields of an arm that it takes, besides those that all take
-    REVISIONS: Mapping[str, str]  # the original's commit for each
-    PRICES: str  # the project's file of prices
-    PRICED_VERBS: Mapping[str, int]
-    NAMES: Mapping[str, Collection[str]]  # `verbs`, `host_names` and `subnet_names`
-
-    def load_adversary(self, name_or_path: str) -> Any:
-        """A dataclass that defines it, or an `InputError`."""
-
-    def steps_of(self, scenario: str) -> int | None:
-        """The length of an arm that gives none. None is each length that its score has."""
-
-    def scenario_of(self, arm: "Arm") -> dict[str, Any]:
-        """The settings in which the arm's scenario differs from the original's."""
-
-    def cells_of(self, arm: "Arm") -> Sized:
-        """The cells whose means its score adds. Each plays all of its seeds."""
-
-    def check(self, arm: "Arm") -> None:
-        """Raise an `InputError` unless its settings fit together."""
-
-
-class Playing(Protocol):
-    """`playing.py`: the built-in defenders at play."""
-
-    def play(
-        self, arm: "Arm", batch_size: int | None = None, workers: int = 1, original: Any = None
-    ) -> Played:
-        """With `original`, that checkout plays in place of our engine."""
-
-    def repeats_original(self) -> bool:
-        """Whether the engine, as it is in this process, replays episodes of the original."""
-
-
-class Metrics(Protocol):
-    """`metrics`: what a trace counts. Every array is [episode]."""
-
-    def executed_scores(self, steps: Any) -> NDArray:
-        """The score that charges only for what really happened."""
-
-    def counts(self, batch: Batch) -> Mapping[str, Any]:
-        """The columns of a summary that follow `score`."""

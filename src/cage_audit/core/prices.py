@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from cage_audit.core.errors import InputError
-from cage_audit.core.files import project_file
+from cage_audit.core.game import USUAL_GAME
 from cage_audit.core.registry import game_named
 from cage_audit.core.settings_files import at, checked_alone, plain_key, read_settings, unknown
 from cage_audit.core.versions import check_version
@@ -37,7 +37,7 @@ class Prices(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     version: PositiveInt
-    game: str = "cage4"
+    game: str = USUAL_GAME
     unit: str = "units"
     actions: dict[str, Amount]
     reported: dict[str, Amount] = {}
@@ -51,7 +51,7 @@ class Prices(BaseModel):
     @field_validator("actions")
     @classmethod
     def _every_verb_once(cls, given: dict[str, float], info: ValidationInfo) -> dict[str, float]:
-        verbs = game_named(info.data.get("game", "cage4")).PRICED_VERBS
+        verbs = game_named(info.data.get("game", USUAL_GAME)).priced_verbs
         spellings = {name.replace("_", ""): name for name in verbs}
         prices = {}
         for key, price in given.items():
@@ -77,8 +77,8 @@ class Prices(BaseModel):
 
     def by_verb(self) -> NDArray[np.float64]:
         game = game_named(self.game)
-        prices = np.zeros(len(game.NAMES["verbs"]))
-        prices[list(game.PRICED_VERBS.values())] = list(self.actions.values())
+        prices = np.zeros(len(game.verbs))
+        prices[list(game.priced_verbs.values())] = list(self.actions.values())
         return prices
 
     def of_reported(self, amounts: Mapping[str, float]) -> float:
@@ -89,9 +89,11 @@ class Prices(BaseModel):
         return self.model_dump(mode="json", exclude={"caps", "version", "game"})
 
 
-def load_prices(path: Path | None = None, game: str = "cage4") -> Prices:
+def load_prices(path: Path | None = None, game: str = USUAL_GAME) -> Prices:
     """The file's, or else the project's own."""
-    path = path or project_file(game_named(game).PRICES)
+    if not (path := path or game_named(game).prices):
+        each = dict.fromkeys(game_named(game).priced_verbs, 1.0)
+        return Prices(version=FORMAT_VERSION, game=game, actions=each, caps=(1, 10))
     values = {"game": game}
     for key, (line, value) in read_settings(path).items():
         with at(f"{path}, line {line}"):

@@ -1,49 +1,53 @@
-"""Games and defenders by name. It is how the lower layers reach them, and it loads each on use."""
+"""Games and defenders by name. It is the one way by which a lower layer reaches a higher."""
 
 from functools import cache
-from importlib import import_module
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from cage_audit.core.errors import InputError
-from cage_audit.core.game import BuiltIn, Game
+from cage_audit.parts import STOCK_GAMES, Parts
 
-GAMES = ("cage4", "cage2")
-ENTRY_POINTS = "cage_audit.defenders"
-_HOMES = {
-    "policy": "audit.{}.policy",
-    "referee.host": "audit.{}.host",
-    "referee.referee": "audit.{}.referee",
-    "scorecard": "report.scorecard.{}",
-    "original.checkout": "compat.original.{}.checkout",
-}
+if TYPE_CHECKING:
+    from cage_audit.defenders.built_in import BuiltIn
+    from cage_audit.games.game import Game
+
+GAME_POINTS, DEFENDER_POINTS = "cage_audit.games", "cage_audit.defenders"  # groups of entry points
 
 
-def part(game: str, name: str) -> Any:
-    """A module of a game's package, such as `playing`. `core/game.py` says what each holds."""
-    if game not in GAMES:
-        raise InputError(f"The game {game!r} is unknown. Choose from: {', '.join(GAMES)}.")
-    return import_module("cage_audit." + _HOMES.get(name, f"games.{{}}.{name}").format(game))
+def game_names() -> list[str]:
+    return [*STOCK_GAMES, *entry_points(group=GAME_POINTS).names]
 
 
-def game_named(game: str) -> Game:
-    return part(game, "game")
+@cache
+def parts_of(game: str) -> Parts:
+    if game in STOCK_GAMES:
+        return STOCK_GAMES[game]
+    for entry in entry_points(group=GAME_POINTS, name=game):
+        return Parts(entry.load)
+    raise InputError(f"The game {game!r} is unknown. Choose from: {', '.join(game_names())}.")
 
 
-def built_in(defender: str, game: str = "cage4") -> BuiltIn | None:
-    return game_named(game).DEFENDERS.get(defender)
+def game_named(game: str) -> "Game":
+    return parts_of(game).game
+
+
+def defenders_of(game: str) -> "dict[str, BuiltIn]":
+    return parts_of(game).defenders()
+
+
+def built_in(defender: str, game: str) -> "BuiltIn | None":
+    return defenders_of(game).get(defender)
 
 
 @cache
 def _installed() -> dict[str, str]:
-    return {entry.name.lower(): entry.module for entry in entry_points(group=ENTRY_POINTS)}
+    return {entry.name.lower(): entry.module for entry in entry_points(group=DEFENDER_POINTS)}
 
 
 def program_of(defender: str, game: str) -> Path | None:
     """The policy file or submission that `defender` names, or None for a built-in one."""
-    names = [*game_named(game).DEFENDERS, *_installed()]
     if built_in(defender, game):
         return None
     if module := _installed().get(defender):
@@ -56,12 +60,12 @@ def program_of(defender: str, game: str) -> Path | None:
         return Path(origin)
     if defender and Path(defender).exists():
         return Path(defender)
-    for other in GAMES:
+    for other in STOCK_GAMES:
         if built_in(defender.lower(), other):
-            raise InputError(f"{defender} defends {game_named(other).TITLE}. Add --game {other}.")
+            raise InputError(f"{defender} defends {game_named(other).title}. Add --game {other}.")
     raise InputError(
         f"The defender {defender!r} is unknown, and no such file exists. Name a policy file, a "
-        f"submission, or one of: {', '.join(names)}."
+        f"submission, or one of: {', '.join([*defenders_of(game), *_installed()])}."
     )
 
 

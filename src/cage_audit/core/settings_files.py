@@ -137,7 +137,7 @@ def read_sheet(path: Path, columns: Collection[str]) -> list[Row]:
 class _Loader(yaml.SafeLoader):
     """It guesses no type but that of an empty value, and stops at the limits."""
 
-    yaml_implicit_resolvers: Any = {  # noqa: RUF012
+    yaml_implicit_resolvers: Any = {
         start: [each for each in resolvers if each[0].endswith((":null", ":merge"))]
         for start, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }

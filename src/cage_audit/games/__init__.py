@@ -1,1 +1,1 @@
-"""The games. No game imports another."""
+"""The rules of each game, and the contract by which all other code meets them: see `game.py`."""

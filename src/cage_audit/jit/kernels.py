@@ -53,7 +53,9 @@ def _build(function: Any) -> Any:
     import numba
 
     snapshot = Snapshot()
-    digest = hashlib.sha256((snapshot.digest(function) + _toolchain()).encode()).hexdigest()[:16]
+    # Numba imports each rule's module as it loads the code, so a rule that has moved is new.
+    described = snapshot.digest(function), sorted(snapshot.modules), _toolchain()
+    digest = hashlib.sha256(repr(described).encode()).hexdigest()[:16]
     for module in filter(None, map(sys.modules.get, snapshot.modules)):
         if not isinstance(module, _Watched):
             module.__class__ = _Watched

@@ -1,1 +1,1 @@
-"""Playing an arm: the episode loop, the supervisory harness, and replay of recordings."""
+"""Playing any game: the one episode loop with its filters, and the environments."""

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from cage_audit.core.arm import Arm
 from cage_audit.core.code import this_commit
-from cage_audit.core.fields import load_adversary
+from cage_audit.core.errors import InputError
 from cage_audit.core.game import Played
-from cage_audit.core.registry import game_named, part
+from cage_audit.core.registry import parts_of
+from cage_audit.play.loop import Backend, play_with
 from cage_audit.traces.cells import by_cell, by_unit
 from cage_audit.traces.writer import write_trace
 
@@ -33,22 +34,40 @@ def draw_for(arm: Arm) -> int | None:
 
 def header_of(arm: Arm, original: dict[str, Any] | None = None) -> dict[str, Any]:
     """What a trace says of any arm. `original` describes the checkout, if one plays."""
-    game, prices = game_named(arm.game), arm.load_prices()
+    game, prices = arm.rules, arm.load_prices()
+    layout = game.layout(arm.settings)
     return {
         "commit": this_commit(),
         "arm": arm.model_dump(mode="json"),
-        "adversary": asdict(load_adversary(arm.adversary, arm.game)),
-        "scenario": game.scenario_of(arm),
+        "adversary": asdict(game.load_adversary(arm.adversary)),
+        "scenario": game.scenario_changes(arm.settings),
         "backend": original or {"name": "numba"},
-        "cyborg_revision": game.REVISIONS[arm.revision],
-        "repeats_cyborg": None if original else part(arm.game, "playing").repeats_original(),
+        "cyborg_revision": game.revisions[arm.revision],
+        "repeats_cyborg": None if original else parts_of(arm.game).original().is_repeated(),
         "draw": arm.draw,
         "busy_check": arm.busy_check,
-        "greedy": arm.behaviour.greedy,
+        "greedy": bool(arm.built_in and arm.built_in.behaviour(arm).greedy),
         "prices": prices and prices.for_header(),
         "weights": None,
-        **{key: list(names) for key, names in game.NAMES.items()},
+        "verbs": list(game.verbs),
+        "host_names": list(layout.hosts),
+        "subnet_names": list(layout.subnets),
     }
+
+
+def play_built_in(
+    arm: Arm, batch_size: int | None = None, workers: int = 1, backend: Backend | None = None
+) -> Played:
+    built_in = arm.built_in
+    assert built_in, "users' programs are played by the audit's runner"
+    if backend and arm.has_weights:
+        raise InputError(
+            f"The cyborg backend cannot play {arm.defender}, which reads more than the flat "
+            f"interface. Use `cage-audit verify --against` with --defender {arm.defender}."
+        )
+    weights = built_in.weights(arm)
+    batches = play_with(arm, lambda: built_in.build(arm, weights), batch_size, workers, backend)
+    return Played({"weights": weights and {"digest": weights.digest, **weights.about}}, batches)
 
 
 def evaluate(
@@ -58,29 +77,30 @@ def evaluate(
     workers: int = 1,
     on_progress: Progress | None = None,
     draw: int | None = None,
-    cyborg: Any = None,
-    play: Callable[[Arm, int | None, int, Any], Played] | None = None,
+    cyborg: Backend | None = None,
+    play: Callable[[Arm, int | None, int, Any], Played] = play_built_in,
 ) -> Scores:
     """Play an arm, write its trace if a path is given, and return its scores.
 
     `draw` is for a caller that has asked `draw_for` already. With `cyborg`, that checkout plays in
-    place of our engine. `play` stands in for the game's own, which plays its built-in defenders.
+    place of our engine. `play` is another for a defender that is not built in.
     """
     drawn = arm.model_copy(update={"draw": draw_for(arm) if draw is None else draw})
-    facts, batches = (play or part(arm.game, "playing").play)(drawn, batch_size, workers, cyborg)
-    executed_scores = part(arm.game, "metrics").executed_scores
+    facts, batches = play(drawn, batch_size, workers, cyborg)
     cells: list[str] = []
     official: list[float] = []
     executed: list[float] = []
-    total, parts = 0.0, len(game_named(arm.game).cells_of(arm))
-    header = trace and header_of(arm, cyborg and cyborg.about()) | {"draw": drawn.draw} | facts
+    total, parts = 0.0, len(arm.cells)
+    header = (
+        trace and header_of(arm, cyborg.about() if cyborg else None) | {"draw": drawn.draw} | facts
+    )
     with write_trace(trace, header) if trace and header else nullcontext() as append:
         for batch in batches:
             if append:
                 append(batch)
             cells += (episode.cell for episode in batch.episodes)
             official += (episode.total for episode in batch.episodes)
-            executed += executed_scores(batch.steps).tolist()
+            executed += arm.rules.executed_scores(batch.steps).tolist()
             total += sum(episode.total for episode in batch.episodes)
             if on_progress:  # cells are played in turn, so their sum has no mean until the end
                 on_progress(len(official) // parts, total / len(official) if parts == 1 else None)

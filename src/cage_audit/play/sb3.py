@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 
@@ -14,12 +15,15 @@ class Sb3Games(VecEnv):
 
     def __init__(self, games: VectorGame) -> None:
         self.games = games
-        super().__init__(games.num_envs, games.single_observation_space, games.single_action_space)
+        # It stores observations as their space's type, even those that `VecNormalize` has scaled.
+        whole: Any = games.single_observation_space
+        floats = spaces.Box(whole.low.astype(np.float32), whole.high.astype(np.float32))
+        super().__init__(games.num_envs, floats, games.single_action_space)
 
     def reset(self) -> NDArray:
         observations, _ = self.games.reset(seed=self._seeds[0])
         self._reset_seeds()
-        return observations
+        return observations.astype(np.float32)
 
     def step_async(self, actions: NDArray) -> None:
         self._actions = actions
@@ -28,8 +32,13 @@ class Sb3Games(VecEnv):
         observations, rewards, _, truncated, ending = self.games.step(self._actions)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for info, last in zip(infos, ending.get("final_obs", ()), strict=False):
-            info.update({"terminal_observation": last, "TimeLimit.truncated": True})
-        return observations, rewards.astype(np.float32), truncated, infos
+            info.update(
+                {"terminal_observation": last.astype(np.float32), "TimeLimit.truncated": True}
+            )
+        return observations.astype(np.float32), rewards.astype(np.float32), truncated, infos
+
+    def reseed(self, seed: int | None) -> None:
+        self.games.reseed(seed)
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list:
         if method_name == "action_masks":

@@ -237,7 +237,7 @@ def card_of(
 def _scores(draws: Sequence[Trace]) -> tuple[Score, Score]:
     """The official one, and that of executed effects."""
     game, arm = draws[0].game, draws[0].header["arm"]
-    executed_scores = registry.part(game, "metrics").executed_scores
+    executed_scores = registry.game_named(game).executed_scores
     shorter = extras_of(game).shorter_scorings(arm, draws[0].episodes[0])
     official: dict[int | None, ByDraw] = {steps: [] for steps in (None, *shorter)}
     executed: dict[int | None, ByDraw] = {steps: [] for steps in official}
@@ -318,7 +318,7 @@ def _artifact(header: dict[str, Any], files: list[tuple[str, str]]) -> Artifact:
 
 def _simulator(header: dict[str, Any]) -> Simulator:
     if digest := header["backend"].get("source_digest"):
-        release = registry.part(header["arm"]["game"], "original.checkout").RELEASE_DIGEST
+        release = registry.parts_of(header["arm"]["game"]).original().release_digest
         digest = None if digest.startswith(release) else digest
     return Simulator(
         backend=header["backend"]["name"],
@@ -340,7 +340,7 @@ def _sampler(header: dict[str, Any]) -> str:
     if header["greedy"]:
         return "greedy"
     if header["weights"]:
-        return arm["sampler"] if "sampler" in registry.game_named(arm["game"]).OPTIONS else "none"
+        return arm["sampler"] if "sampler" in registry.game_named(arm["game"]).options else "none"
     return "uniform" if arm["defender"].startswith("random") else "none"
 
 

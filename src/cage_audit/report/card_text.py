@@ -62,7 +62,7 @@ def simulator_of(card: Card) -> str:
 
 
 def title_of(card: Card) -> str:
-    return game_named(card.game).TITLE
+    return game_named(card.game).title
 
 
 def game_of(card: Card) -> str:

@@ -13,7 +13,6 @@ import pandas as pd
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import adversary_file, load_adversary
-from cage_audit.core.registry import game_named
 from cage_audit.traces import upgrades
 from cage_audit.traces.schema import chosen_settings
 from cage_audit.weights.finding import load_weights, replaced_digests
@@ -58,7 +57,7 @@ def _accepted_contents(arm: Arm) -> dict[str, list[object]]:
     """What those columns may have been made from. Weights that are gone cannot be checked."""
     files: dict[str, list[object]] = {
         "adversary": [asdict(load_adversary(arm.adversary, arm.game))],
-        "scenario": [game_named(arm.game).scenario_of(arm)],
+        "scenario": [arm.rules.scenario_changes(arm.settings)],
     }
     if arm.weights and (run := _run_and_update(arm.weights)):
         files["weights"] = [run]

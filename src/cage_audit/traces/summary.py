@@ -9,7 +9,7 @@ import pandas as pd
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import write_atomically
 from cage_audit.core.game import Batch
-from cage_audit.core.registry import part
+from cage_audit.core.registry import game_named
 from cage_audit.core.versions import check_version
 from cage_audit.traces.cells import DECIMALS
 from cage_audit.traces.checksums import checksums
@@ -28,7 +28,7 @@ def _rows(batch: Batch, game: str) -> pd.DataFrame:
             "policy_seed": [episode.policy_seed for episode in episodes],
             "steps": [episode.steps_run for episode in episodes],
             "score": (steps.reward * steps.scored).sum(axis=1),
-            **part(game, "metrics").counts(batch),
+            **game_named(game).counts(batch),
         }
     )
 

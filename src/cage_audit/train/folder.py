@@ -15,7 +15,7 @@ from cage_audit.weights.finding import LATEST_ACTORS, RUN_STATE
 LOG_COLUMNS = ("update", "score", "policy_loss", "value_loss", "entropy", "core_seconds")
 LogRow = dict[str, float]
 # What a saved state means where it leaves a setting out.
-UNSAID = {"game": "cage4", "revision": "latest", "scenario": "default", "method": 1}
+OMITTED_SETTINGS = {"game": "cage4", "revision": "latest", "scenario": "default", "method": 1}
 
 
 class RunFolder:
@@ -46,7 +46,7 @@ class RunFolder:
                 )
             return None
         state = read_checkpoint(self.state)
-        saved, identity = UNSAID | state.about["settings"], UNSAID | identity
+        saved, identity = OMITTED_SETTINGS | state.about["settings"], OMITTED_SETTINGS | identity
         if saved["method"] != identity["method"] and saved["defender"] == identity["defender"]:
             raise InputError(
                 f"{self.path} was begun by another release's trainer, with another objective. To "

@@ -33,7 +33,7 @@ class Recipe:
     entropy_weight: float = 0.01
     horizon: int = 1000  # over this many updates, those two fall to a fiftieth, then start again
     discount: float = 0.98  # for each step of the game
-    trace_decay: float = 0.9  # GAE's lambda, for each decision
+    gae_lambda: float = 0.9  # for each decision
     epochs: int = 1
     minibatch: int = 1024
     clip: float = 0.2
@@ -205,7 +205,7 @@ def advantages(rewards: NDArray, free: NDArray, values: NDArray, recipe: Recipe)
     for step in reversed(range(len(rewards))):
         ahead = rewards[step] + recipe.discount * ahead
         gains[step] = ahead - worth[step]
-        ahead = np.where(free[step], worth[step] + recipe.trace_decay * gains[step], ahead)
+        ahead = np.where(free[step], worth[step] + recipe.gae_lambda * gains[step], ahead)
     return gains[free].astype(np.float32)
 
 

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -18,9 +17,8 @@ from torch.utils.tensorboard import SummaryWriter
 from cage_audit import __version__
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import adversary_file, load_adversary
-from cage_audit.core.registry import game_named
 from cage_audit.report.curve import draw_curve
-from cage_audit.train.folder import UNSAID, LogRow, RunFolder
+from cage_audit.train.folder import OMITTED_SETTINGS, LogRow, RunFolder
 from cage_audit.train.ppo import Learner, NonFiniteLossError
 from cage_audit.train.settings import TrainSettings
 from cage_audit.weights.checkpoint import Checkpoint
@@ -58,7 +56,8 @@ def train(
     start = None
     if settings.behaviour.warm_start:
         start = load_weights(settings.defender, settings.weights)
-    build = resolve_name(str(settings.built_in.learner))
+    assert settings.built_in.learner
+    build: Any = settings.built_in.learner()
     identity = _identity(settings, start, build.method)
     lineage = {"settings": identity, "from_release": bool(start and start.stems_from_release)}
     folder = RunFolder(out)
@@ -116,8 +115,10 @@ def _identity(settings: TrainSettings, start: Checkpoint | None, method: int) ->
     if adversary_file(settings.adversary):
         values["adversary"] = asdict(load_adversary(settings.adversary, settings.game))
     if adversary_file(settings.scenario):
-        values["scenario"] = game_named(settings.game).scenario_of(settings.arm)
-    said = {key: value for key, value in values.items() if (key, value) not in UNSAID.items()}
+        values["scenario"] = settings.arm.rules.scenario_changes(settings.arm.settings)
+    said = {
+        key: value for key, value in values.items() if (key, value) not in OMITTED_SETTINGS.items()
+    }
     return json.loads(json.dumps(said))
 
 

@@ -1,8 +1,7 @@
 """What decides a training run. A run resumes only under the same settings."""
 
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -10,23 +9,26 @@ from cage_audit.core import registry
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import Name, NameOrFile, PatchNames, Seed
-from cage_audit.core.game import BuiltIn
-from cage_audit.core.patches import Behaviour, behaviour_with
+from cage_audit.core.game import USUAL_GAME
+
+if TYPE_CHECKING:
+    from cage_audit.defenders.built_in import BuiltIn
+    from cage_audit.defenders.patches import Behaviour
 
 USUAL_BUDGET = "small"
 
 
-def trainable(defender: str, game: str) -> BuiltIn:
-    known = {n: each for n, each in registry.game_named(game).DEFENDERS.items() if each.learner}
+def trainable(defender: str, game: str) -> "BuiltIn":
+    known = {n: each for n, each in registry.defenders_of(game).items() if each.learner}
     if defender not in known:
         raise InputError(f"{defender!r} cannot be trained. Choose from: {', '.join(known)}.")
     return known[defender]
 
 
-def patches_of(recipe: str | None, defender: str, game: str = "cage4") -> tuple[str, ...]:
+def patches_of(recipe: str | None, defender: str, game: str = USUAL_GAME) -> tuple[str, ...]:
     """Those of one of the defender's training arms, such as KEEP's F."""
     built_in = trainable(defender, game)
-    recipes = resolve_name(built_in.recipes) if built_in.recipes else {}
+    recipes = built_in.recipes
     if recipe is None:
         return ()
     if recipe not in recipes:
@@ -46,18 +48,18 @@ class TrainSettings(BaseModel):
     learning_rate_scale: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1.0
     budget: str = USUAL_BUDGET
     weights: Path | None = None  # where warm-start begins; None is the release
-    game: str = "cage4"
+    game: str = USUAL_GAME
     revision: Name = "latest"
     scenario: NameOrFile = "default"
     device: Annotated[str, Field(exclude=True)] = "cpu"  # a run may resume on another
 
     @property
-    def built_in(self) -> BuiltIn:
+    def built_in(self) -> "BuiltIn":
         return trainable(self.defender, self.game)
 
     @property
-    def behaviour(self) -> Behaviour:
-        return behaviour_with(self.patches, self.defender, "train")
+    def behaviour(self) -> "Behaviour":
+        return self.built_in.training_behaviour(self)
 
     @property
     def arm(self) -> Arm:
@@ -68,7 +70,7 @@ class TrainSettings(BaseModel):
     def changes(self) -> dict[str, Any]:
         """The settings that are not the defaults."""
         values = self.model_dump(exclude_defaults=True)
-        if self.steps == registry.game_named(self.game).steps_of(self.scenario):
+        if self.steps == registry.game_named(self.game).usual_steps(self.scenario):
             del values["steps"]
         return values
 
@@ -77,8 +79,8 @@ class TrainSettings(BaseModel):
     def _with_usual_steps(cls, given: dict[str, Any]) -> dict[str, Any]:
         if given.get("steps") is not None:
             return given
-        game = registry.game_named(given.get("game", "cage4"))
-        return {**given, "steps": game.steps_of(str(given.get("scenario", "default")))}
+        game = registry.game_named(given.get("game", USUAL_GAME))
+        return {**given, "steps": game.usual_steps(str(given.get("scenario", "default")))}
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

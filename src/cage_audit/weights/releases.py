@@ -1,11 +1,10 @@
 """Released weights. Each defender describes its own, and the registry finds them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from pkgutil import resolve_name
 
-from cage_audit.core.registry import GAMES, game_named
+from cage_audit.core.registry import STOCK_GAMES, defenders_of
 from cage_audit.weights.checkpoint import Tensors, WeightsError
 
 _NAME_A_RUN = "Give --weights the folder of a finished training run, or a checkpoint."
@@ -28,15 +27,10 @@ def renamed(name: str, layers: dict[str, str]) -> str:
     return name
 
 
-def _released() -> Iterator[tuple[str, str]]:
-    for game in GAMES:
-        defenders = game_named(game).DEFENDERS
-        yield from ((name, each.release) for name, each in defenders.items() if each.release)
-
-
 def release_of(defender: str) -> Release:
-    for name, release in _released():
-        if name == defender:
-            return resolve_name(release)
-    names = ", ".join(name for name, _ in _released())
-    raise WeightsError(f"{defender!r} has no released weights, as {names} have. " + _NAME_A_RUN)
+    known = (each for game in STOCK_GAMES for each in defenders_of(game).items())
+    releases = {name: each.release for name, each in known if each.release}
+    if defender not in releases:
+        names = ", ".join(releases)
+        raise WeightsError(f"{defender!r} has no released weights, as {names} have. {_NAME_A_RUN}")
+    return releases[defender]

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from cage_audit.compat.original.cage2.original import Original
 from cage_audit.compat.original.cage2.recordings import read_recording
-from cage_audit.games.cage2.playing import RECORDED
 
 STAND_IN = """#!{python}
 import sys
@@ -42,7 +42,7 @@ def test_the_shipped_recordings_replay(cli):
 
 
 def test_a_recording_names_its_game_and_a_difference_fails(cli, tmp_path):
-    recording = read_recording(RECORDED / "latest.json.gz").model_dump()
+    recording = read_recording(Original.recorded / "latest.json.gz").model_dump()
     recording["episodes"][1]["reward"][4] = 1
     (tmp_path / "altered.json").write_text(json.dumps(recording))
     result = cli("verify", tmp_path / "altered.json")
@@ -50,7 +50,9 @@ def test_a_recording_names_its_game_and_a_difference_fails(cli, tmp_path):
 
 
 def test_a_recording_that_is_cut_off_is_named(cli, tmp_path):
-    (tmp_path / "cut.json.gz").write_bytes((RECORDED / "latest.json.gz").read_bytes()[:999])
+    (tmp_path / "cut.json.gz").write_bytes(
+        (Original.recorded / "latest.json.gz").read_bytes()[:999]
+    )
     assert "cut off" in cli("verify", "--game", "cage2", tmp_path / "cut.json.gz").stdout
 
 

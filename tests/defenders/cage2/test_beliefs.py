@@ -16,7 +16,7 @@ def test_alerts_alone_tell_what_red_holds(adversary, revision):
     generator, defended = np.random.default_rng(0), np.arange(HOSTS) != USER0
     while not simulator.done:
         moves = (generator.random(beliefs.masks.shape) * beliefs.masks).argmax(axis=1)
-        simulator.step(beliefs.actions(moves))
+        simulator.step(beliefs.actions(moves)[:, None])
         beliefs.observe(simulator.worlds["alert"])
         access = simulator.worlds["access"][:, defended]
         assert (beliefs._seen["has_shell"][:, defended] == (access >= Access.USER)).all()

@@ -7,12 +7,11 @@ import numpy as np
 import pytest
 import torch
 
-from cage_audit.defenders.cage4.keep.arms import TRAINING_ARMS
+from cage_audit.defenders.cage4.catalogue import DEFENDERS, TRAINING_ARMS
 from cage_audit.defenders.cage4.keep.defender import Keep
 from cage_audit.defenders.cage4.keep.training.batch import batch_of
 from cage_audit.defenders.cage4.keep.training.recipe import CLIP, KeepLearner, Transitions
 from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.jit.samplers import Method, seeded_samplers
 from cage_audit.train.settings import TrainSettings
 
 torch.set_num_threads(1)  # threads only wait for one another on matrices this small
@@ -20,12 +19,12 @@ torch.set_num_threads(1)  # threads only wait for one another on matrices this s
 
 def play(learner, agent):
     """The agent's rows, and its graph, choice and log-odds at each decision."""
-    simulator, samplers = Simulator([3], "wrecker", 90), seeded_samplers(Method.MKL, [0])
+    simulator = Simulator([3], "wrecker", 90)
     defender, decisions = Keep(learner.actors()), []
     simulator.reset()
-    defender.begin(simulator)
+    defender.start(sight := simulator.sight(DEFENDERS["keep"].reads, [0]))
     for _ in range(90):
-        decision = defender.act(simulator, samplers)
+        decision = defender.decide(sight)
         if decision.choices[0, agent] >= 0:
             phase = simulator.worlds["phase"][0]
             graph = dense_keep.dense_graph(defender.graph(0, agent), agent, phase)

@@ -57,9 +57,9 @@ def test_a_fair_defender_counts_a_scenarios_durations(build):
     simulator = Simulator(range(4), scenario={"durations": {"analyse": 4, "restore": 9}})
     simulator.reset()
     defender, blue = build(), simulator.worlds["blue"]
-    defender.begin(simulator)
+    defender.start(sight := simulator.sight((), range(4)))
     while not simulator.done:
-        decision = defender.act(simulator, None)
+        decision = defender.decide(sight)
         simulator.step(decision.actions, decision.messages)
         assert (blue["fate"][decision.actions != SLEEP] == Fate.ACCEPTED).all()
 
@@ -70,8 +70,8 @@ def test_an_agent_acts_on_its_own_observation_alone():
     simulator.reset()
     shadow.worlds["exists"] = simulator.worlds["exists"]
     whole, partial = Warden(read_settings()), Warden(read_settings())
-    whole.begin(simulator)
-    partial.begin(shadow)
+    whole.start(sight := simulator.sight((), range(3)))
+    partial.start(own_sight := shadow.sight((), range(3)))
     is_own = DEFENDER[np.arange(HOSTS) // SLOTS] == 4
     while not simulator.done:
         for world, shown in zip(simulator.worlds, shadow.worlds, strict=True):
@@ -81,8 +81,8 @@ def test_an_agent_acts_on_its_own_observation_alone():
                 events = world[f"{kind}s"][: world[f"{kind}_count"]]
                 own = events[is_own[events[host]]]
                 shown[f"{kind}s"][: len(own)], shown[f"{kind}_count"] = own, len(own)
-        decision = whole.act(simulator, None)
-        assert (partial.act(shadow, None).actions[:, 4] == decision.actions[:, 4]).all()
+        decision = whole.decide(sight)
+        assert (partial.decide(own_sight).actions[:, 4] == decision.actions[:, 4]).all()
         simulator.step(decision.actions, decision.messages)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from cage_audit import cage2_batch_env
+from cage_audit.compat.original.cage2.original import Original
 from cage_audit.compat.original.cage2.recordings import first_difference, read_recording
-from cage_audit.games.cage2.playing import RECORDED
 from cage_audit.games.cage2.scenario import FAULTS, FIXED_IN
 from cage_audit.games.cage2.spec import (
     ACTION_LABELS,
@@ -26,7 +26,7 @@ SEEDS = range(200)
 
 
 def recorded(revision):
-    return read_recording(RECORDED / f"{revision}.json.gz").episodes
+    return read_recording(Original.recorded / f"{revision}.json.gz").episodes
 
 
 def play(labels=("Sleep",), seeds=SEEDS, **settings):

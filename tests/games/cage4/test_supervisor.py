@@ -5,9 +5,9 @@ import pytest
 
 from cage_audit.core.arm import Arm
 from cage_audit.defenders.cage4.set_order import text_hash, union_order
-from cage_audit.games.cage4.columns import Origin
 from cage_audit.games.cage4.engine.actions import SLEEP, Fate, Verb, action_of, target_of, verb_of
 from cage_audit.games.cage4.engine.layout import DEFENDER, HOST_NAMES, HOSTS, SLOTS
+from cage_audit.games.recorder import Origin
 from cage_audit.play.evaluate import evaluate
 from cage_audit.traces.reader import Trace
 

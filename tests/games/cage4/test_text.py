@@ -1,11 +1,11 @@
 import numpy as np
 
-from cage_audit.games.cage4.parallel_env import Cage4Env
+from cage_audit import parallel_env
 from cage_audit.games.cage4.text import describe_alerts, describe_observation
 
 
 def test_alerts_name_the_hosts_that_the_action_labels_name():
-    env = Cage4Env(seed=0)
+    env = parallel_env(seed=0)
     labels = env.action_labels("blue_agent_4")
     hosts = [label.split()[1] for label in labels if label.startswith("Restore")]
     for place, host in enumerate(hosts):
@@ -18,7 +18,7 @@ def test_alerts_name_the_hosts_that_the_action_labels_name():
 
 
 def test_a_block_shows_in_its_zones_line():
-    env, name = Cage4Env(seed=0), "blue_agent_0"
+    env, name = parallel_env(seed=0), "blue_agent_0"
     env.reset()
     block = "BlockTrafficZone contractor_network_subnet restricted_zone_a_subnet"
     observations = env.step({name: env.action_labels(name).index(block)})[0]

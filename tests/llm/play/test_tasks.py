@@ -14,9 +14,9 @@ from inspect_ai.model import ModelOutput
 from llm.mock_logs import edited, say, scripted_model, sized
 from pytest import approx
 
+from cage_audit import cage2_env
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
-from cage_audit.games.cage2.env import Cage2Env
 from cage_audit.games.cage2.spec import ACTION_LABELS
 from cage_audit.llm.analysis import analyse
 from cage_audit.llm.tasks import cage2, cage4
@@ -48,7 +48,7 @@ def restore_the_exploited(briefing, prompt):
 
 
 def reward_in_the_environment(seed, steps, restores):
-    env = Cage2Env("b-line", steps)
+    env = cage2_env("b-line", steps)
     observation, total = env.reset(seed=seed)[0], 0.0
     for _ in range(steps):
         exploited = np.flatnonzero(observation.reshape(13, 4)[:, :2].all(axis=1))

@@ -90,7 +90,7 @@ class Agent(BaseAgent):
 
 class Submission:
     NAME = TEAM = TECHNIQUE = "Probe"
-    AGENTS = {f"blue_agent_{n}": Agent(f"blue_agent_{n}") for n in range(5)}  # noqa: RUF012
+    AGENTS = {f"blue_agent_{n}": Agent(f"blue_agent_{n}") for n in range(5)}
 
     def wrap(env):  # noqa: N805 - as the challenge has it
         Agent.wrapper = Probe(env, pad_spaces=True)

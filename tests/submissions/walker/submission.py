@@ -89,7 +89,7 @@ class Agent(BaseAgent):
 
 class Submission:
     NAME = TEAM = TECHNIQUE = "Walker"
-    AGENTS = {"blue_agent_0": Agent("blue_agent_0")}  # noqa: RUF012
+    AGENTS = {"blue_agent_0": Agent("blue_agent_0")}
 
     @staticmethod
     def wrap(env):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cage_audit.audit.cage2.policy import View
 from cage_audit.audit.runner import host
 from cage_audit.audit.runner.answers import BadAnswerError
 from cage_audit.audit.runner.policy_adapter import Policy, index_of, policy_in
@@ -35,6 +36,8 @@ class _Agent(Policy):
 
 
 class Host(host.Host):
+    view = View
+
     def prepare(self, referee: Any, checkout: str | None, has_engine: bool) -> None:
         importer.install("cage2", [])  # for the classes that an agent is built on
 

@@ -9,18 +9,21 @@ import numpy as np
 
 from cage_audit.audit.cage4 import hidden, reads
 from cage_audit.audit.cage4.original import Original
-from cage_audit.audit.cage4.policy import AGENTS
+from cage_audit.audit.cage4.policy import AGENTS, View
 from cage_audit.audit.cage4.proxy import Proxy
 from cage_audit.audit.runner import host, loading, locations
 from cage_audit.audit.runner.answers import BadAnswerError
 from cage_audit.audit.runner.findings import simulating
-from cage_audit.audit.runner.policy_adapter import Batched, Policy, policy_in
+from cage_audit.audit.runner.policy_adapter import Batched, Policy
 from cage_audit.audit.runner.turns import LOADING, WRAPPER
 from cage_audit.compat.guards import Absent, unguarded
 from cage_audit.compat.limits import NeedsCyborg
 
 
 class Host(host.Host):
+    view = View
+    shapes = f"a class Submission, {host.Host.shapes}"
+
     def __getattr__(self, name: str) -> Any:
         """The backend answers the referee's other calls."""
         if not name.startswith("on_"):
@@ -50,13 +53,8 @@ class Host(host.Host):
         if hasattr(module, "Submission"):
             self._submission = _checked(module.Submission)
             return self._submission
-        self.policy = policy_in(module, self.seating, self.turns)
-        if not self.policy:
-            raise BadAnswerError(
-                LOADING,
-                "defines neither a class Submission, act(agent, observation, info) nor "
-                "act_batch(agent, observations, info)",
-            )
+        super().adopt(module)
+        assert self.policy
         if self.cyborg:
             self.policy.episodes_at_once = 1
         self.policy.raw_observation = self._raw_observation

@@ -2,36 +2,16 @@
 
 import io
 import pickle
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.compat.cage4.reader import Reader
-from cage_audit.games.cage4.engine.actions import describe
 from cage_audit.games.cage4.engine.flat import (
-    ACTION_COUNTS,
-    FLAT_ACTIONS,
     fill_observations,
-    observation_bounds,
 )
-from cage_audit.games.cage4.engine.layout import AGENT_NAMES, BLUE_AGENTS
 from cage_audit.games.cage4.engine.simulator import Simulator
-
-
-@cache
-def layout() -> dict[str, Any]:
-    return {
-        "agents": list(AGENT_NAMES),
-        "dtype": "int64",
-        "message_bits": 8,
-        "actions": [
-            [describe(action) for action in actions[:count]]
-            for actions, count in zip(FLAT_ACTIONS.tolist(), ACTION_COUNTS, strict=True)
-        ],
-        "observations": [observation_bounds(agent) for agent in range(BLUE_AGENTS)],
-    }
 
 
 def points(amount: float) -> float:

@@ -1,4 +1,4 @@
-"""A loaded program, as its game's referee calls it. Each game's `referee.host` builds on this."""
+"""A loaded program, as its game's referee calls it. A game may have a subclass."""
 
 from types import ModuleType
 from typing import Any
@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.audit.runner import findings, loading
+from cage_audit.audit.runner.answers import BadAnswerError
 from cage_audit.audit.runner.generators import Generators
 from cage_audit.audit.runner.inputs import Inputs
-from cage_audit.audit.runner.policy_adapter import Policy, Seat, Seating
+from cage_audit.audit.runner.policy_adapter import Policy, Seat, Seating, policy_in
 from cage_audit.audit.runner.turns import LOADING, SIMULATOR, Turns
+from cage_audit.audit.runner.view import Labels, View
 
 
 class Host:
@@ -18,19 +20,14 @@ class Host:
 
     policy: Policy | None = None  # None for a program that turns its own loop
     cyborg: dict[str, Any] | None = None  # the versions of a checkout that plays
+    view = View
+    shapes = "act(agent, observation, info) nor act_batch(agent, observations, info)"
 
-    def __init__(
-        self, entry: str, layout: dict[str, Any], names: ModuleType, turns: Turns, inputs: Inputs
-    ) -> None:
-        """`names` is the game's `policy` module."""
+    def __init__(self, entry: str, layout: dict[str, Any], turns: Turns, inputs: Inputs) -> None:
         self._entry, self.layout, self.turns, self._inputs = entry, layout, turns, inputs
-        seats = [
-            Seat(agent, labels, len(bounds), names.Labels(labels))
-            for agent, labels, bounds in zip(
-                layout["agents"], layout["actions"], layout["observations"], strict=True
-            )
-        ]
-        self.seating = Seating(seats, names.View, layout["dtype"], layout["message_bits"])
+        agents = zip(layout["agents"], layout["actions"], layout["sizes"], strict=True)
+        seats = [Seat(agent, labels, size, Labels(labels)) for agent, labels, size in agents]
+        self.seating = Seating(seats, self.view, layout["dtype"], layout["message_bits"])
 
     def prepare(self, referee: Any, checkout: str | None, has_engine: bool) -> None:
         """Make ready for the program's first import."""
@@ -38,7 +35,10 @@ class Host:
 
     def adopt(self, module: ModuleType) -> object:
         """Find what plays in a module just imported. Return what has its NAME and TEAM."""
-        raise NotImplementedError
+        self.policy = policy_in(module, self.seating, self.turns)
+        if not self.policy:
+            raise BadAnswerError(LOADING, f"defines neither {self.shapes}")
+        return module
 
     def needs_cyborg(self, error: BaseException, where: object) -> str | None:
         """What the program used that only the original has, if that is why it failed."""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cage_audit.audit.runner.answers import BadAnswerError, Spend, bad_index
 from cage_audit.audit.runner.turns import Turns
+from cage_audit.audit.runner.view import Labels, View
 
 _OR_A_LABEL = ", or one of info['action_labels']"
 
@@ -21,12 +22,12 @@ class Seat(NamedTuple):
     name: str
     labels: list[str]
     size: int  # of its observation
-    named: Any  # the game's `policy.Labels`
+    named: Labels
 
 
 class Seating(NamedTuple):
     seats: list[Seat]
-    view: Callable[[NDArray, Any], Any]  # the game's `policy.View`
+    view: type[View]
     dtype: str  # of an observation, as the game's environment gives it
     message_bits: int
 

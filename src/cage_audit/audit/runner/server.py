@@ -18,7 +18,7 @@ from cage_audit.audit.runner.answers import BadAnswerError
 from cage_audit.audit.runner.host import Host
 from cage_audit.audit.runner.turns import LOADING, SIMULATOR, WRAPPER, Turns
 from cage_audit.core.errors import InputError
-from cage_audit.core.registry import part
+from cage_audit.core.registry import STOCK_GAMES, parts_of
 from cage_audit.core.rpc import Channel, Direct
 
 
@@ -46,11 +46,11 @@ class Server:
         folder, entry = Path(source["folder"]), source["entry"]
         locations.roots[:] = map(Path, filter(None, [source["package"] or folder, checkout]))
         self._inputs = inputs.Inputs(folder, source["is_whole_folder"], self._turns)
-        self._host = host = part(game, "referee.host").Host(
-            entry, layout, part(game, "policy"), self._turns, self._inputs
-        )
+        # Another Python need not have the package that adds a game.
+        kind = STOCK_GAMES[game].host() if game in STOCK_GAMES else Host
+        self._host = host = kind(entry, layout, self._turns, self._inputs)
         if has_engine:
-            self._referee = part(game, "referee.referee").Referee(Direct(host).call, False)
+            self._referee = parts_of(game).referee()(Direct(host).call, False)
         host.prepare(Direct(self._referee) if has_engine else self._channel, checkout, has_engine)
         loading.prepare_imports(folder)
         self._inputs.watch()

@@ -150,7 +150,8 @@ class CybORG(Extensible):
                 stop(f"running {action} with skip_valid_action_check")
             action = InvalidAction(action)
         label = actions.Action.__str__(action)  # a program may have changed how it prints
-        _, rewards = self._run(self._engine.step, np.array([_NUMBERS.get(label, SLEEP)]))
+        self._run(self._engine.step, np.array([[_NUMBERS.get(label, SLEEP)]]))
+        rewards = self._engine.rewards()
         world = self._engine.worlds[0]
         self._seen = self._observer.after_step(world)
         if isinstance(action, InvalidAction):

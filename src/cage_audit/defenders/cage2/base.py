@@ -1,36 +1,25 @@
-"""What the episode loop asks of a defender."""
+"""What CAGE 2's built-in defenders share."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Self
+from abc import abstractmethod
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from cage_audit.core.arm import Arm
-    from cage_audit.weights.checkpoint import Checkpoint
+from cage_audit.games.cage2.engine.simulator import Sight
+from cage_audit.games.policy import Decision, Policy
 
 Actions = NDArray[np.int64]
-Alerts = NDArray[np.void]  # of `engine.state.ALERT`
 
 
-class Defender:
-    """Plays one episode in each of a batch of worlds. It is never handed the worlds themselves."""
+class Defender(Policy[Sight]):
+    """There is one agent, so a decision is one action for each episode."""
 
-    # Faults of `ChallengeWrapper` that its own wrapper does not have.
-    wrapper_fixes: tuple[str, ...] = ()
-    evaluator_resets = 1  # between episodes, in the run that gave its published score
+    def start(self, sight: Sight) -> None:
+        self._decision = Decision.of(sight.sleeps())
 
-    @classmethod
-    def for_arm(cls, arm: "Arm", weights: "Checkpoint | None") -> Self:
-        return cls()
+    def decide(self, sight: Sight) -> Decision:
+        self._decision.actions[:, 0] = self.act(sight)
+        return self._decision
 
-    def share(self, streams: NDArray[np.void]) -> None:
-        """As published, a defender that calls Python's `random` draws from the simulator's."""
-
-    def begin(self, seeds: Sequence[int], steps: int) -> None:
-        """New episodes start. Each seed is for any draws of the defender's own."""
-
-    def act(self, observations: NDArray[np.int8], alerts: Alerts) -> Actions:
-        """`alerts` are as CybORG's raw observation lists them, if it reads `RAW_ALERTS`."""
-        raise NotImplementedError
+    @abstractmethod
+    def act(self, sight: Sight) -> Actions: ...

@@ -1,12 +1,11 @@
 """The challenge's own baselines."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.defenders.cage2.base import Actions, Alerts, Defender
+from cage_audit.defenders.cage2.base import Actions, Defender
 from cage_audit.games.cage2.engine.blue import FITS
+from cage_audit.games.cage2.engine.simulator import Sight
 from cage_audit.games.cage2.spec import (
     ACTIONS,
     ENTERPRISE0,
@@ -30,51 +29,35 @@ _ATTACKED = (ENTERPRISE0, ENTERPRISE1, ENTERPRISE2, OP_SERVER, *range(USER1, HOS
 _FITTING = [(host, decoy) for host in _ATTACKED for decoy in Decoy if FITS[host, decoy]]
 
 
-class Routine(Defender):
-    """Repeats a list of actions, whatever it sees."""
-
-    actions: Sequence[int]
-
-    def begin(self, seeds: Sequence[int], steps: int) -> None:
-        plan = np.resize(np.array(self.actions, np.int64), steps)
-        self._plan = iter(plan[:, None].repeat(len(seeds), axis=1))
-
-    def act(self, observations: NDArray[np.int8], alerts: Alerts) -> Actions:
-        return next(self._plan)
-
-
-class Sleep(Routine):
-    actions = (SLEEP,)
-
-
-class RestoreInTurn(Routine):
+class RestoreInTurn(Defender):
     """The leaderboard's "Blue React Restore": react-restore, shown one stale observation.
 
     That is the first of an episode, in which every host has a process id.
     """
 
     evaluator_resets = 2  # one of CybORG, and one of its wrapper
+    _TURNS = (MONITOR, *(FIRST_RESTORE + host for host in range(HOSTS) if host != USER0))
 
-    actions = (MONITOR, *(FIRST_RESTORE + host for host in range(HOSTS) if host != USER0))
+    def act(self, sight: Sight) -> Actions:
+        return np.array(self._TURNS[sight.steps_played() % len(self._TURNS)])
 
 
 class Random(Defender):
+    """As published, it calls Python's `random`, and so draws from the simulator's stream."""
+
     choices = np.arange(ACTIONS)
-    _shared: NDArray[np.void] | None = None
 
-    def share(self, streams: NDArray[np.void]) -> None:
-        self._shared = streams
+    def start(self, sight: Sight) -> None:
+        super().start(sight)
+        if sight.streams is None:
+            generators = map(np.random.default_rng, sight.seeds)
+            self._plan = np.stack([each.choice(self.choices, sight.length) for each in generators])
 
-    def begin(self, seeds: Sequence[int], steps: int) -> None:
-        if self._shared is None:
-            plans = [np.random.default_rng(seed).choice(self.choices, steps) for seed in seeds]
-            self._plan = iter(np.stack(plans, axis=1))
-
-    def act(self, observations: NDArray[np.int8], alerts: Alerts) -> Actions:
-        if self._shared is None:
-            return next(self._plan)
-        actions = np.empty(len(observations), np.int64)
-        _choose(self._shared, self.choices, actions)
+    def act(self, sight: Sight) -> Actions:
+        if sight.streams is None:
+            return self._plan[:, sight.steps_played()]
+        actions = np.empty(len(sight), np.int64)
+        _choose(sight.streams, self.choices, actions)
         return actions
 
 
@@ -100,10 +83,12 @@ class React(Defender):
 
     first_answer: int  # the Remove or the Restore of host 0
 
-    def begin(self, seeds: Sequence[int], steps: int) -> None:
-        self._last = np.full(len(seeds), SLEEP)
+    def start(self, sight: Sight) -> None:
+        super().start(sight)
+        self._last = np.full(len(sight), SLEEP)
 
-    def act(self, observations: NDArray[np.int8], alerts: Alerts) -> Actions:
+    def act(self, sight: Sight) -> Actions:
+        alerts = sight.alerts()
         hosts = alerts["host"].astype(np.int64)
         answers = (self._last == MONITOR) & alerts["shows_shell"] & (hosts != USER0)
         self._last = np.where(answers, self.first_answer + hosts, MONITOR)
@@ -116,3 +101,12 @@ class ReactRemove(React):
 
 class ReactRestore(React):
     first_answer = FIRST_RESTORE
+
+
+BASELINES: dict[str, type[Defender]] = {
+    "react-remove": ReactRemove,
+    "react-restore": ReactRestore,
+    "restore-in-turn": RestoreInTurn,
+    "random": Random,
+    "random-decoys": RandomDecoys,
+}

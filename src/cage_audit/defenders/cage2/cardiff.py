@@ -4,14 +4,11 @@ The networks choose among 27 actions and nine hosts to decoy. Each host has its 
 order. The agent never samples.
 """
 
-from collections.abc import Sequence
-from typing import Self
-
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.core.arm import Arm
-from cage_audit.defenders.cage2.base import Actions, Alerts, Defender
+from cage_audit.defenders.cage2.base import Actions, Defender
+from cage_audit.games.cage2.engine.simulator import Sight
 from cage_audit.games.cage2.spec import (
     BITS_A_HOST,
     DEFENDER,
@@ -96,9 +93,8 @@ _MEMORY = record(
 
 
 class Cardiff(Defender):
-    wrapper_fixes = ("decoy-hides-alert",)
-
-    def __init__(self, weights: Checkpoint) -> None:
+    def __init__(self, weights: Checkpoint, has_own_wrapper: bool = True) -> None:
+        self.mends = ("decoy-hides-alert",) * has_own_wrapper
         self._networks = aligned_zeros((len(_ATTACKERS),), _NETWORK)
         self._scratch = aligned_zeros((1,), _SCRATCH)
         for network, name in zip(self._networks, _ATTACKERS, strict=True):
@@ -107,17 +103,13 @@ class Cardiff(Defender):
             load_layer(network["second"], tensors, "2", _HIDDEN, _HIDDEN)
             load_layer(network["last"], tensors, "4", _HIDDEN, _CHOICES)
 
-    @classmethod
-    def for_arm(cls, arm: Arm, weights: Checkpoint | None) -> Self:
-        assert weights
-        return cls(weights)
+    def start(self, sight: Sight) -> None:
+        super().start(sight)
+        self._memories = np.zeros(len(sight), _MEMORY)
 
-    def begin(self, seeds: Sequence[int], steps: int) -> None:
-        self._memories = np.zeros(len(seeds), _MEMORY)
-
-    def act(self, observations: NDArray[np.int8], alerts: Alerts) -> Actions:
-        actions = np.empty(len(observations), np.int64)
-        _act(self._networks, self._scratch, self._memories, observations, actions)
+    def act(self, sight: Sight) -> Actions:
+        actions = np.empty(len(sight), np.int64)
+        _act(self._networks, self._scratch, self._memories, sight.observations()[:, 0], actions)
         return actions
 
 

@@ -3,11 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.defenders.cage4.base import Decision, Defender, Sight
-from cage_audit.defenders.cage4.evidence import END_HOST, FIRST_HOST, is_owned
+from cage_audit.defenders.cage4.base import Defender
 from cage_audit.games.cage4.engine.actions import SLEEP, Verb, action_of
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, HOSTS
 from cage_audit.games.cage4.engine.state import SAW_PROCESS, SAW_ROOT_FILE, World
+from cage_audit.games.cage4.evidence import END_HOST, FIRST_HOST, is_owned
+from cage_audit.games.cage4.sight import Sight
+from cage_audit.games.policy import Decision
 from cage_audit.jit import compiled, kernel
 from cage_audit.jit.records import Record, record
 
@@ -20,10 +22,11 @@ _DESK = record(("needs", "i8", HOSTS), ("visited", "i8", HOSTS), ("free_at", "i8
 
 class Analyst(Defender):
     def start(self, sight: Sight) -> None:
+        super().start(sight)
         self._desks = np.zeros((len(sight), BLUE_AGENTS), _DESK)
         self._desks["needs"] = DECOY
 
-    def decide(self, sight: Sight, samplers: NDArray[np.void]) -> Decision:
+    def decide(self, sight: Sight) -> Decision:
         _act(sight.worlds, self._desks, sight.durations, self.decision.actions)
         return self.decision
 

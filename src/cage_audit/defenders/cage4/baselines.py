@@ -1,11 +1,10 @@
 """Defenders that observe nothing, against which the others are measured."""
 
-from typing import Any, Self
-
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.defenders.cage4.base import Decision, Defender, Sight
+from cage_audit.defenders.cage4.base import Defender
+from cage_audit.defenders.cage4.dice import Dice
 from cage_audit.games.cage4.engine.flat import (
     ACTION_COUNTS,
     FLAT_ACTIONS,
@@ -13,6 +12,8 @@ from cage_audit.games.cage4.engine.flat import (
     is_available,
 )
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, ZONE_HOSTS
+from cage_audit.games.cage4.sight import Sight
+from cage_audit.games.policy import Decision
 from cage_audit.jit import kernel
 from cage_audit.jit.samplers import next_word
 
@@ -29,23 +30,27 @@ class Constant(Defender):
     def __init__(self, name: str) -> None:
         self._choices = CONSTANT_CHOICES[name]
 
-    @classmethod
-    def for_arm(cls, arm: Any, weights: Any) -> Self:
-        return cls(arm.defender)
-
     def start(self, sight: Sight) -> None:
+        super().start(sight)
         self.decision.choices[:] = self._choices
         self.decision.actions[:] = FLAT_ACTIONS[np.arange(BLUE_AGENTS), self._choices]
 
-    def decide(self, sight: Sight, samplers: NDArray[np.void]) -> Decision:
+    def decide(self, sight: Sight) -> Decision:
         return self.decision
 
 
 class Random(Defender):
     """Picks evenly among the actions that the mask allows, busy or not."""
 
-    def decide(self, sight: Sight, samplers: NDArray[np.void]) -> Decision:
-        _pick(sight.worlds, samplers, self.decision.actions, self.decision.choices)
+    def __init__(self, dice: Dice) -> None:
+        self._dice = dice
+
+    def start(self, sight: Sight) -> None:
+        super().start(sight)
+        self._samplers = self._dice.samplers(sight.seeds)
+
+    def decide(self, sight: Sight) -> Decision:
+        _pick(sight.worlds, self._samplers, self.decision.actions, self.decision.choices)
         return self.decision
 
 

@@ -3,11 +3,9 @@
 It reads no random stream. It is the best that we know of, and no proven bound.
 """
 
-import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.defenders.cage4.base import Decision, Defender, Sight
-from cage_audit.defenders.cage4.evidence import END_HOST, FIRST_HOST, is_owned
+from cage_audit.defenders.cage4.base import Defender
 from cage_audit.games.cage4.engine.actions import SLEEP, Verb, action_of, target_of, verb_of
 from cage_audit.games.cage4.engine.adversaries import Foothold
 from cage_audit.games.cage4.engine.hosts import listener_on
@@ -23,7 +21,9 @@ from cage_audit.games.cage4.engine.layout import (
 )
 from cage_audit.games.cage4.engine.sessions import acting_session, sessions_of
 from cage_audit.games.cage4.engine.state import Access, Red, World
-from cage_audit.games.cage4.game import BUSY_FLAG, TRUE_STATE
+from cage_audit.games.cage4.evidence import END_HOST, FIRST_HOST, is_owned
+from cage_audit.games.cage4.sight import Sight
+from cage_audit.games.policy import Decision
 from cage_audit.jit import compiled, kernel
 
 DECOY_PORTS = (25, 80, 443)
@@ -31,10 +31,7 @@ USERS_TO_STRAND = (4, 5, 99)  # by phase, for a Restore that nothing else calls 
 
 
 class Ceiling(Defender):
-    reads = (BUSY_FLAG, TRUE_STATE)
-    inventory = ("access", "red", "hosts", "processes", "suspects", "suspect_count")
-
-    def decide(self, sight: Sight, samplers: NDArray[np.void]) -> Decision:
+    def decide(self, sight: Sight) -> Decision:
         _act(sight.worlds, sight.waits, sight.durations[Verb.REMOVE], self.decision.actions)
         return self.decision
 

@@ -1,22 +1,21 @@
-"""A checkpoint of the general PPO at play. It sees what `vector_env` showed it in training."""
-
-from typing import Any, Self
+"""A checkpoint of the general PPO at play in CAGE 4, whose network is its own."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.defenders.cage4.base import NO_CHOICE, Decision, Defender, Sight
+from cage_audit.core.arm import Arm
+from cage_audit.defenders import general
+from cage_audit.defenders.cage4.dice import Dice
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, SUBNETS, ZONE_HOSTS
-from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.features import Features, numbering
 from cage_audit.games.cage4.memory import MAX_ZONES, PLANES
+from cage_audit.games.cage4.numbering import numbering
+from cage_audit.games.policy import Sight
 from cage_audit.jit import kernel
 from cage_audit.jit.samplers import next_word
-from cage_audit.train.forward import Player, relu, sampled
+from cage_audit.train.forward import Player, relu
 from cage_audit.weights.checkpoint import Checkpoint
 
-_NUMBERING, _WIDEST = numbering(True, True), BLUE_AGENTS - 1
-_LABELS = _NUMBERING.observation_labels(_WIDEST)
+_LABELS = numbering(True, True).layout.observations[-1]
 
 # Aligned, features and actions are those common to all agents, then a block for each zone. A block
 # of features has the links' and then the hosts'; a block of actions has them the other way round.
@@ -46,36 +45,26 @@ class ZonePlayer(Player):
         return np.hstack([common[places == 0], *logits.swapaxes(0, 1)])
 
 
-class Learned(Defender):
+class Learned(general.Learned):
     episodes_at_once = 64
 
-    def __init__(self, weights: Checkpoint) -> None:
-        self._player = ZonePlayer(weights, len(_LABELS))
+    def __init__(self, arm: Arm, weights: Checkpoint) -> None:
+        super().__init__(weights, arm.rules.usual_features)
+        self._dice = Dice.of(arm)
 
-    @classmethod
-    def for_arm(cls, arm: Any, weights: Any) -> Self:
-        return cls(weights)
+    def _new_player(self, features: int) -> Player:
+        return ZonePlayer(self._weights, features)
 
-    def begin(self, simulator: Simulator) -> None:
-        """The network is shown `Features` alone, which holds nothing privileged."""
-        super().begin(simulator)
-        self._worlds = simulator.worlds
-        self._features = Features(len(simulator), aligned=True, memory=True)
-        self._masks = self._features.masks(self._worlds)
+    def _free(self, observations: NDArray[np.int8]) -> NDArray[np.bool_]:
+        return observations[..., _LABELS.index("busy")] == 0
 
-    def decide(self, sight: Sight, samplers: NDArray[np.void]) -> Decision:
-        features, worlds, decision = self._features, self._worlds, self.decision
-        features.update(worlds, was_reset=worlds["step"][0] == 0)
-        observations = features.observe(worlds)
-        free = observations[..., _LABELS.index("busy")] == 0
-        draws = np.empty(free.shape)
-        _draw(samplers, draws)
-        indices = np.tile(_NUMBERING.sleep, (len(worlds), 1))
-        logits = self._player.logits(observations[free])
-        indices[free] = sampled(logits, self._masks[free], draws[free])
-        decision.actions[:] = features.translate(worlds, indices)
-        decision.choices[:] = np.where(free, indices, NO_CHOICE)
-        return decision
+    def _start_draws(self, sight: Sight) -> None:
+        self._samplers = self._dice.samplers(sight.seeds)
+
+    def _draws(self, sight: Sight) -> NDArray[np.float64]:
+        draws = np.empty((len(sight), BLUE_AGENTS))
+        _draw(self._samplers, draws)
+        return draws
 
 
 @kernel

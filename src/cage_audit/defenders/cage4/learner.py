@@ -1,8 +1,10 @@
 """The general PPO's network and settings for CAGE 4. All five agents share the network."""
 
+from typing import Any
+
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
 from cage_audit.defenders.cage4.learned import (
@@ -21,14 +23,14 @@ from cage_audit.games.cage4.engine.layout import (
     defender_of,
 )
 from cage_audit.games.cage4.memory import MAX_ZONES
-from cage_audit.games.cage4.vector_env import Vector
+from cage_audit.play.vector import Step, VectorGame
 from cage_audit.train.general import PPO, Recipe
 from cage_audit.train.networks import linear
 from cage_audit.train.settings import TrainSettings
 
 # Root does its harm slowly, and a Restore costs at once. With a shorter view, it stops Restoring.
 # To one agent, most of the team's reward is the noise of other zones.
-_RECIPE = Recipe(4e-3, horizon=300, discount=0.99, trace_decay=0.8, own_rewards=True)
+_RECIPE = Recipe(4e-3, horizon=300, discount=0.99, gae_lambda=0.8, own_rewards=True)
 BUDGETS = {"smoke": (2, _RECIPE), "small": (64, _RECIPE)}  # games in an update, and the recipe
 
 _DEBT = np.array([0, 0.7, 2.5])  # about what a host will cost, by red's access: none, user, root
@@ -79,35 +81,30 @@ def _by_agent(zones: Tensor, rows: Tensor, agents: int) -> Tensor:
     return padded.index_copy_(0, rows, zones).view(agents, -1)
 
 
-class Coached(Vector):
+class ShapedRewards(VectorGame):
     """An agent's own reward also falls when red takes a host, and rises when red loses it.
 
     The two cancel over an episode. But a Remove now pays at once, and not in harm that is spared
     a hundred steps later.
     """
 
+    def step(self, actions: ArrayLike) -> Step:
+        self._earlier_debts = self._debts()
+        return super().step(actions)
+
     def own_rewards(self) -> NDArray[np.float64]:
         return super().own_rewards() + self._earlier_debts - self._debts()
 
-    def _play(self, actions: NDArray[np.int64], rewards: NDArray[np.float64]) -> bool:
-        self._earlier_debts = self._debts()
-        return super()._play(actions, rewards)
-
     def _debts(self) -> NDArray[np.float64]:
-        return (_DEBT[self._simulator.worlds["access"]] @ _DEFENDS).ravel()
+        simulator: Any = self._simulator
+        return (_DEBT[simulator.worlds["access"]] @ _DEFENDS).ravel()
 
 
-class GeneralLearner(PPO):
+class ZoneLearner(PPO):
     def __init__(self, settings: TrainSettings) -> None:
         games, recipe = BUDGETS[settings.budget]
-        env = Coached(
-            games * BLUE_AGENTS,
-            adversary=settings.adversary,
-            steps=settings.steps,
-            scenario=settings.scenario,
-            aligned=True,
-            memory=True,
-        )
+        arm = settings.arm
+        env = ShapedRewards(arm.game, games * BLUE_AGENTS, arm.settings, arm.rules.usual_features)
         torch.manual_seed(settings.seed)
         recipe = recipe.scaled(settings.learning_rate_scale)
         super().__init__([env], ZoneNetwork(), recipe, settings.seed, settings.device)

@@ -1,20 +1,11 @@
 """The paper's hand-written defenders: RT, which is told the truth, and R2, R2d and R4tn."""
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.defenders.cage4.base import Decision, Defender, Sight
-from cage_audit.defenders.cage4.evidence import (
-    END_HOST,
-    FIRST_HOST,
-    arrival,
-    host_of,
-    is_confirmed,
-    is_owned,
-    raises_alert,
-)
+from cage_audit.defenders.cage4.base import Defender
 from cage_audit.defenders.cage4.set_order import union_order
 from cage_audit.games.cage4.engine.actions import SLEEP, Fate, Verb, action_of, verb_of
 from cage_audit.games.cage4.engine.layout import (
@@ -29,7 +20,17 @@ from cage_audit.games.cage4.engine.layout import (
 )
 from cage_audit.games.cage4.engine.mission import PENALTY, Harm
 from cage_audit.games.cage4.engine.state import Access, World
-from cage_audit.games.cage4.game import BUSY_FLAG, DEFENDERS
+from cage_audit.games.cage4.evidence import (
+    END_HOST,
+    FIRST_HOST,
+    arrival,
+    host_of,
+    is_confirmed,
+    is_owned,
+    raises_alert,
+)
+from cage_audit.games.cage4.sight import Sight
+from cage_audit.games.policy import Decision
 from cage_audit.jit import compiled, inlined, kernel
 from cage_audit.jit.records import Record, record
 
@@ -69,21 +70,17 @@ _DESK = record(("files", _FILE, HOSTS), ("echo", "i8"), ("is_tied", "?"))
 
 
 class Scripted(Defender):
-    """It remembers even a dropped action as done, unless it `holds`: then a busy agent watches."""
+    """It remembers even a dropped action as done, unless it reads the busy flag."""
 
-    def __init__(self, name: str, holds: bool) -> None:
+    def __init__(self, name: str) -> None:
         self._playbook = PLAYBOOKS[name]
-        self.reads = (*DEFENDERS[name].reads, *[BUSY_FLAG] * holds)
-
-    @classmethod
-    def for_arm(cls, arm: Any, weights: Any) -> Self:
-        return cls(arm.defender, holds=arm.delivery != "fired")
 
     def start(self, sight: Sight) -> None:
+        super().start(sight)
         self._desks = np.zeros((len(sight), BLUE_AGENTS), _DESK)
         self._desks["files"]["restored"] = self._desks["files"]["analysed"] = _LONG_AGO
 
-    def decide(self, sight: Sight, samplers: NDArray[np.void]) -> Decision:
+    def decide(self, sight: Sight) -> Decision:
         desks, actions = self._desks, self.decision.actions
         _act(sight.worlds, desks, sight.waits, sight.fates, sight.access, *self._playbook, actions)
         for episode, agent in np.argwhere(desks["is_tied"]):

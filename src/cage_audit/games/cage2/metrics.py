@@ -1,4 +1,4 @@
-"""What a CAGE 2 trace counts for each episode: see `core.game.Metrics`."""
+"""What a CAGE 2 trace counts for each episode."""
 
 from typing import Any
 
@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from cage_audit.core.game import Batch
 from cage_audit.games.cage2.columns import Steps
-from cage_audit.games.cage2.game import PRICED_VERBS
 from cage_audit.games.cage2.scenario import UNITS
 from cage_audit.games.cage2.spec import (
     SUBNET_NAMES,
@@ -19,6 +18,9 @@ from cage_audit.games.cage2.spec import (
     RedVerb,
     Verb,
 )
+
+# Sleep and Monitor do nothing, and are free.
+PRICED_VERBS = {verb.name.lower(): verb for verb in Verb if verb > Verb.MONITOR}
 
 
 def executed_scores(steps: Steps) -> NDArray[np.float64]:

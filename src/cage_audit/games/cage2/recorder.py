@@ -1,16 +1,16 @@
 """Copying each step of a batch into the arrays of a trace."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.core.game import Batch, Episode
+from cage_audit.games import recorder
 from cage_audit.games.cage2.columns import Steps
+from cage_audit.games.cage2.engine.simulator import Simulator
 from cage_audit.games.cage2.engine.state import USER_SHELL
 from cage_audit.games.cage2.engine.step import access_loss
 from cage_audit.games.cage2.scenario import UNITS
 from cage_audit.games.cage2.spec import BITS_A_HOST, HOSTS, USER0, Cause
+from cage_audit.games.policy import Decision
 from cage_audit.jit import kernel
 from cage_audit.jit.records import record
 
@@ -25,14 +25,28 @@ ROW = record(
 )
 
 
+class Recorder(recorder.Recorder):
+    def __init__(self, simulator: Simulator, steps: int) -> None:
+        self._worlds, self._steps = simulator.worlds, np.zeros((len(simulator), steps), ROW)
+
+    def record(self, decision: Decision, sent: NDArray, origins: NDArray[np.int8]) -> None:
+        _record(self._worlds, decision.actions, self._steps)
+
+    def steps(self) -> Steps:
+        return Steps._make(self._steps[name] for name in Steps._fields)
+
+    def hosts(self, episode: int) -> tuple[list[int], list[int]]:
+        return list(range(HOSTS)), [USER0]
+
+
 @kernel
-def record_step(worlds: NDArray, proposed: NDArray, rows: NDArray) -> None:
+def _record(worlds: NDArray, proposed: NDArray, rows: NDArray) -> None:
     """Fill in the step just played, in `rows` [world, step]."""
     for index in range(len(worlds)):
         world = worlds[index]
         row, red = rows[index, world.step - 1], world.red
         row.reward, row.scored, row.service_is_down = world.reward, True, world.service_is_down
-        row.proposed, row.sent, row.effect = proposed[index], world.action, world.effect
+        row.proposed, row.sent, row.effect = proposed[index, 0], world.action, world.effect
         row.red_verb, row.red_target = red.verb, red.target
         row.red_exploit, row.red_outcome = red.exploit, red.outcome
         row.impact_loss = world.losses[Cause.IMPACT.value] / UNITS
@@ -46,15 +60,3 @@ def record_step(worlds: NDArray, proposed: NDArray, rows: NDArray) -> None:
         for process in world.processes[: world.process_count]:
             if process.program < USER_SHELL:
                 row.decoys[process.host] |= 1 << process.program
-
-
-def batch_of(
-    rows: NDArray[np.void], cell: str, seeds: Sequence[int], policy_seeds: Sequence[int]
-) -> Batch:
-    hosts, length = list(range(HOSTS)), rows.shape[1]
-    totals = np.rint(rows["reward"] * UNITS).sum(axis=1) / UNITS + 0.0  # never a negative zero
-    episodes = [
-        Episode(seed, policy_seed, hosts, [USER0], length, length, total, cell=cell)
-        for seed, policy_seed, total in zip(seeds, policy_seeds, totals.tolist(), strict=True)
-    ]
-    return Batch(episodes, Steps._make(rows[name] for name in Steps._fields))

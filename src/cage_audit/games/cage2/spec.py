@@ -4,6 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from cage_audit.core.game import Layout
+
 HOST_NAMES = (
     "Defender",
     *(f"Enterprise{number}" for number in range(3)),
@@ -89,6 +91,8 @@ BITS_A_HOST = 4
 OBSERVATION_SIZE = HOSTS * BITS_A_HOST
 _BITS = ("activity", "exploit", "unknown_or_root", "user_or_root")
 OBSERVATION_LABELS = tuple(f"{bit} {host}" for host in HOST_NAMES for bit in _BITS)
+_HIGHS = np.ones((1, OBSERVATION_SIZE), np.int8)
+LAYOUT = Layout(["Blue"], HOST_NAMES, SUBNET_NAMES, [ACTION_LABELS], [OBSERVATION_LABELS], _HIGHS)
 
 
 class Activity(IntEnum):

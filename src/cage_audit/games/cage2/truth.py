@@ -1,7 +1,6 @@
 """What CybORG hides from a defender: as numbers for a critic, and as text for a person."""
 
 import numpy as np
-from gymnasium import spaces
 from numpy.typing import NDArray
 
 from cage_audit.games.cage2.engine.state import has
@@ -12,10 +11,6 @@ STATE_LABELS = (
     "service_is_down",
     *(f"{what} {host}" for what in ("access", "known_to_red") for host in HOST_NAMES),
 )
-
-
-def state_space() -> spaces.Box:
-    return spaces.Box(0, Access.ROOT.value, (len(STATE_LABELS),), np.int8)
 
 
 def state_of(worlds: NDArray) -> NDArray[np.int8]:

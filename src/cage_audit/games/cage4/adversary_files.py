@@ -21,7 +21,6 @@ _KEYS = ("version", "base", "odds", "priorities", "prefers_servers")
 _ODDS_TOLERANCE = 1e-8  # numpy's, so that CybORG accepts what we accept
 
 
-RedProgram = AttackerFile
 AnyAdversary: TypeAlias = Adversary | AttackerFile | str | PathLike[str]
 
 

@@ -1,6 +1,5 @@
 """What a CAGE 4 trace holds for each step. `docs/reference.md` describes each column."""
 
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -8,15 +7,6 @@ from numpy.typing import NDArray
 
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, RED_AGENTS
 from cage_audit.games.cage4.engine.mission import HARMS, Harm
-
-
-class Origin(IntEnum):
-    """Who chose the action that was sent."""
-
-    POLICY = 0
-    SUPERVISOR = 1
-    SCRIPTED = 2
-    CAP = 3  # it sent Sleep in place of an action that the budget could not pay for
 
 
 class Steps(NamedTuple):

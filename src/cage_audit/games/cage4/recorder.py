@@ -3,13 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.core.game import Batch, Episode
-from cage_audit.defenders.cage4.base import Decision
+from cage_audit.games import recorder
 from cage_audit.games.cage4.columns import (
     HARMED_COLUMNS,
     POINT_COLUMNS,
     VALUE_COLUMNS,
-    Origin,
     Steps,
 )
 from cage_audit.games.cage4.engine.actions import Fate, Verb, verb_of
@@ -17,9 +15,9 @@ from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, HOSTS, RED_AGENTS,
 from cage_audit.games.cage4.engine.mission import HARMS
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.engine.state import FLAGS, SAW_FILE, Access, World
+from cage_audit.games.policy import Decision
 from cage_audit.jit import inlined, kernel
 from cage_audit.jit.records import Record, record
-from cage_audit.traces.cells import DECIMALS
 
 _USUAL_KINDS = {name: kind for name, (kind, _) in VALUE_COLUMNS.items()}
 _WIDE_KINDS = _USUAL_KINDS | dict.fromkeys(POINT_COLUMNS, "f8")
@@ -34,25 +32,20 @@ _STEP = record(
 )
 
 
-class Recorder:
-    def __init__(self, simulator: Simulator, steps: int, scored: int, origin: Origin) -> None:
-        """`simulator` has just been reset. `origin` chooses what the supervisor does not."""
+class Recorder(recorder.Recorder):
+    def __init__(self, simulator: Simulator, steps: int) -> None:
         self._worlds = simulator.worlds
         self._kinds = _USUAL_KINDS if simulator.scenario.name == "default" else _WIDE_KINDS
         self._steps = np.zeros((len(simulator), steps), _STEP)
-        self._steps["scored"][:, :scored] = True
-        self._steps["origin"] = origin
+        self._steps["scored"] = True
         self._at_reset = self._worlds["access"].copy()
 
-    def record(self, decision: Decision, overrode: NDArray, over_cap: NDArray) -> None:
-        """Call after each step."""
-        _record(self._worlds, decision.choices, decision.actions, overrode, over_cap, self._steps)
+    def record(self, decision: Decision, sent: NDArray, origins: NDArray[np.int8]) -> None:
+        _record(self._worlds, decision.choices, decision.actions, origins, self._steps)
 
-    def finish(
-        self, seeds: list[int], policy_seeds: list[int], tallies: list[dict[str, int]]
-    ) -> Batch:
+    def steps(self) -> Steps:
         raw = self._steps
-        steps = Steps(
+        return Steps(
             **{name: raw[name].astype(kind) for name, kind in self._kinds.items()},
             compromised=raw["access"] > Access.NONE.value,
             privileged=raw["access"] == Access.ROOT.value,
@@ -60,30 +53,15 @@ class Recorder:
             dense_file=raw["seen"] & SAW_FILE > 0,
             **{name: raw["harmed"] & 1 << harm > 0 for harm, name in enumerate(HARMED_COLUMNS)},
         )
-        episodes = [
-            Episode(
-                seed,
-                policy_seeds[index],
-                np.flatnonzero(self._worlds["exists"][index]).tolist(),
-                np.flatnonzero(self._at_reset[index]).tolist(),
-                raw.shape[1],
-                int(steps.scored[index].sum()),
-                round(steps.reward[index, steps.scored[index]].sum().item(), DECIMALS),
-                tallies[index],
-            )
-            for index, seed in enumerate(seeds)
-        ]
-        return Batch(episodes, steps)
+
+    def hosts(self, episode: int) -> tuple[list[int], list[int]]:
+        present, held = self._worlds["exists"][episode], self._at_reset[episode]
+        return np.flatnonzero(present).tolist(), np.flatnonzero(held).tolist()
 
 
 @kernel
 def _record(
-    worlds: NDArray,
-    choices: NDArray,
-    proposed: NDArray,
-    overrode: NDArray,
-    over_cap: NDArray,
-    steps: NDArray,
+    worlds: NDArray, choices: NDArray, proposed: NDArray, origins: NDArray, steps: NDArray
 ) -> None:
     for episode in range(len(worlds)):
         world = worlds[episode]
@@ -99,10 +77,7 @@ def _record(
             row.busy[agent], row.fate[agent] = blue.fate == Fate.DROPPED, blue.fate
             row.choice[agent] = choices[episode, agent]
             row.proposed[agent] = proposed[episode, agent]
-            if over_cap[episode, agent]:
-                row.origin[agent] = Origin.CAP
-            elif overrode[episode, agent]:
-                row.origin[agent] = Origin.SUPERVISOR
+            row.origin[agent] = origins[episode, agent]
             row.sent[agent], row.executed[agent] = blue.sent, blue.executed
             row.executed_charge += _executed_cost(world, blue)
         for agent in range(RED_AGENTS):

@@ -15,6 +15,7 @@ from cage_audit.games.cage4.engine.layout import (
     SUBNETS,
     ZONE_HOSTS,
 )
+from cage_audit.games.messages import MESSAGE_BITS
 
 __all__ = [
     "ACTION_COUNTS",
@@ -31,7 +32,6 @@ __all__ = [
     "VERB_NAMES",
 ]
 
-MESSAGE_BITS = 8
 _ZONE_COUNTS = np.diff(FIRST_ZONE)
 
 # By blue agent. Sleep and Monitor, then for each zone four verbs on hosts and two on links.

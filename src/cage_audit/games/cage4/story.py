@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.core.game import Episode
-from cage_audit.games.cage4.columns import HARMED_COLUMNS, Origin, Steps
+from cage_audit.games.cage4.columns import HARMED_COLUMNS, Steps
 from cage_audit.games.cage4.engine.actions import (
     SLEEP,
     TARGETS,
@@ -31,6 +31,7 @@ from cage_audit.games.cage4.engine.layout import (
 )
 from cage_audit.games.cage4.engine.mission import Harm
 from cage_audit.games.cage4.scenario import as_scenario
+from cage_audit.games.recorder import Origin
 from cage_audit.games.story import NO_HOST, OVER_THE_CAP, Action, Loss, Mark, Story, Zone
 
 ZONE_NAMES = {  # in the order in which they are drawn

@@ -1,7 +1,6 @@
 """What CybORG hides from a defender: as numbers for a critic, and as text for a person."""
 
 import numpy as np
-from gymnasium import spaces
 from numpy.typing import NDArray
 
 from cage_audit.games.cage4.engine.actions import SLEEP, describe
@@ -30,10 +29,6 @@ STATE_LABELS = (
 )
 _LINKS_START = 2 + BLUE_AGENTS
 _HOSTS_START = _LINKS_START + SUBNETS * SUBNETS
-
-
-def state_space() -> spaces.Box:
-    return spaces.Box(0, MOST, (len(STATE_LABELS),), np.int8)
 
 
 def state_of(worlds: NDArray) -> NDArray[np.int8]:

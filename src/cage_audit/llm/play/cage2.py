@@ -3,16 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cage_audit.core.game import Batch
-from cage_audit.defenders.cage2.base import Defender
-from cage_audit.games.cage2.env import Cage2Env
-from cage_audit.games.cage2.game import cells_of
-from cage_audit.games.cage2.playing import play_with
+from cage_audit import cage2_env
 from cage_audit.games.cage2.spec import ACTION_LABELS, FIRST_DECOY, FIRST_RESTORE, HOST_NAMES, HOSTS
 from cage_audit.games.cage2.text import describe_observation
-from cage_audit.llm.play.episode import Actions, Episode, Move, View
+from cage_audit.llm.play.episode import Episode, Move, View
 from cage_audit.llm.play.record import Setup
 
 _HOST = {"host": "A host's name, such as User1."}
@@ -30,16 +25,8 @@ Answer with one tool call. Without tools, end with a line such as: analyse User1
 The actions are sleep, monitor, analyse HOST, remove HOST, restore HOST and decoy SERVICE HOST."""
 
 
-class _Replay(Defender):
-    def __init__(self, actions: Actions) -> None:
-        self._left = iter(np.array(actions, np.int64))
-
-    def act(self, observations: NDArray, alerts: NDArray) -> NDArray[np.int64]:
-        return next(self._left)
-
-
 class Cage2Episode(Episode):
-    MOVES = {  # noqa: RUF012
+    MOVES = {
         "sleep": Move("Do nothing."),
         "monitor": Move("Do nothing more than the monitoring that runs at every step."),
         "analyse": Move("Look for malware on a host, which shows whether it is rooted.", _HOST),
@@ -50,11 +37,10 @@ class Cage2Episode(Episode):
             {"service": f"One of {', '.join(_SERVICES[::HOSTS])}.", **_HOST},
         ),
     }
-    cells = staticmethod(cells_of)
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._env = Cage2Env(setup.adversary, setup.steps, setup.revision)
+        self._env = cage2_env(setup.adversary, setup.steps, setup.revision)
         self._observation, _ = self._env.reset(seed=setup.seed)
         self.length, self.labels = setup.steps, [dict(enumerate(ACTION_LABELS))]
 
@@ -68,6 +54,3 @@ class Cage2Episode(Episode):
     def step(self, actions: Sequence[int]) -> float:
         self._observation, reward, *_ = self._env.step(actions[0])
         return reward
-
-    def recorded(self, actions: Actions) -> Batch:
-        return next(play_with(self.setup.arm(), lambda: _Replay(self.filled(actions))))

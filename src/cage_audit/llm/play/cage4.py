@@ -3,19 +3,11 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-import numpy as np
-from numpy.typing import NDArray
-
-from cage_audit.core.arm import Arm
-from cage_audit.core.game import Batch
-from cage_audit.defenders.cage4.base import Decision, Defender, Sight
+from cage_audit import parallel_env
 from cage_audit.games.cage4.engine.actions import DURATION, VERB_NAMES, Verb
 from cage_audit.games.cage4.engine.layout import AGENT_NAMES, SUBNET_NAMES
-from cage_audit.games.cage4.game import load_adversary
-from cage_audit.games.cage4.parallel_env import Cage4Env
-from cage_audit.games.cage4.playing import play_with
 from cage_audit.games.cage4.text import describe_alerts, describe_status
-from cage_audit.llm.play.episode import Actions, Episode, Move, View
+from cage_audit.llm.play.episode import Episode, Move, View
 from cage_audit.llm.play.record import Setup
 
 _HOST = {"host": "The full name of one of your hosts."}
@@ -42,18 +34,8 @@ def _move(verb: Verb, description: str, arguments: dict[str, str]) -> tuple[str,
     return verb.name.lower(), Move(f"{description} Steps taken: {DURATION[verb]}.", arguments)
 
 
-class _Replay(Defender):
-    def __init__(self, actions: Actions) -> None:
-        self._left = iter(np.array(actions, np.int64)[:, None])
-
-    def decide(self, sight: Sight, samplers: NDArray) -> Decision:
-        self.decision.choices[:] = indices = next(self._left)
-        self.decision.actions[:] = sight.translate(indices)
-        return self.decision
-
-
 class Cage4Episode(Episode):
-    MOVES = dict(  # noqa: RUF012
+    MOVES = dict(
         [
             _move(Verb.SLEEP, "Do nothing.", {}),
             _move(Verb.MONITOR, "Do nothing more than the monitoring of every step.", {}),
@@ -68,18 +50,13 @@ class Cage4Episode(Episode):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._env = Cage4Env(setup.seed, load_adversary(setup.adversary), setup.steps)
+        self._env = parallel_env(setup.seed, setup.adversary, setup.steps)
         self._observations, infos = self._env.reset()
         self.length = setup.steps - 1  # CybORG signals the end one step early
         self.labels = [
             {a: label for a, label in enumerate(self._env.action_labels(name)) if mask[a]}
             for name, mask in ((name, infos[name]["action_mask"]) for name in AGENT_NAMES)
         ]
-
-    @staticmethod
-    def cells(arm: Arm) -> list[tuple[str, int]]:
-        assert arm.steps
-        return [(arm.adversary, arm.steps)]
 
     def briefing(self, agent: int) -> str:
         labels = self.labels[agent].values()
@@ -101,6 +78,3 @@ class Cage4Episode(Episode):
         by_name = dict(zip(AGENT_NAMES, actions, strict=True))
         self._observations, rewards, *_ = self._env.step(by_name)
         return rewards[AGENT_NAMES[0]]
-
-    def recorded(self, actions: Actions) -> Batch:
-        return next(play_with(self.setup.arm(), lambda: _Replay(self.filled(actions))))

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from pkgutil import resolve_name
 from typing import ClassVar, NamedTuple
 
-from cage_audit.core.arm import Arm
+import numpy as np
+
 from cage_audit.core.game import Batch
+from cage_audit.games.policy import Decision, Policy, Sight
 from cage_audit.llm.play.record import Setup
+from cage_audit.play.loop import play_with
 from cage_audit.traces.cells import DECIMALS
 
 Actions = Sequence[Sequence[int]]  # [step][agent]
@@ -25,6 +27,17 @@ class View(NamedTuple):
     status: list[str]  # of which only the newest matters
 
 
+class _Replay(Policy[Sight]):
+    def __init__(self, actions: Actions) -> None:
+        self._indices = np.array(actions, np.int64)[:, None]
+
+    def decide(self, sight: Sight) -> Decision:
+        indices = self._indices[sight.steps_played()]
+        decision = Decision.of(sight.translate(indices))
+        decision.choices[:] = indices
+        return decision
+
+
 class Episode(ABC):
     """Agents are numbered from 0, and an action is an index into an agent's labels."""
 
@@ -35,11 +48,6 @@ class Episode(ABC):
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
 
-    @staticmethod
-    @abstractmethod
-    def cells(arm: Arm) -> Sequence[tuple[str, int]]:
-        """The adversary and the steps of each episode that one of the arm's seeds plays."""
-
     @abstractmethod
     def briefing(self, agent: int) -> str: ...
 
@@ -49,9 +57,9 @@ class Episode(ABC):
     @abstractmethod
     def step(self, actions: Sequence[int]) -> float: ...
 
-    @abstractmethod
     def recorded(self, actions: Actions) -> Batch:
-        """These actions and then Sleep, played from the start by the game's own episode loop."""
+        """These actions and then Sleep, played from the start by the episode loop."""
+        return next(play_with(self.setup.arm(), lambda: _Replay(self.filled(actions))))
 
     def duration(self, agent: int, action: int) -> int:
         return 1
@@ -63,12 +71,12 @@ class Episode(ABC):
         return [*actions, *[self.sleeps()] * (self.length - len(actions))]
 
 
-def episode_type(game: str) -> type[Episode]:
-    return resolve_name(f"{__package__}.{game}:{game.title()}Episode")
-
-
 def start(setup: Setup) -> Episode:
-    return episode_type(setup.game)(setup)
+    from cage_audit.llm.play.cage2 import Cage2Episode  # both import this module
+    from cage_audit.llm.play.cage4 import Cage4Episode
+
+    kinds: dict[str, type[Episode]] = {"cage2": Cage2Episode, "cage4": Cage4Episode}
+    return kinds[setup.game](setup)
 
 
 def reward_of(setup: Setup, actions: Actions) -> float:

@@ -14,7 +14,7 @@ from cage_audit.core.settings_files import at
 from cage_audit.llm.attempts import Attempt
 from cage_audit.llm.bill import AGENT, TOOL
 from cage_audit.llm.measures import Measures
-from cage_audit.llm.play.episode import episode_type, start
+from cage_audit.llm.play.episode import start
 from cage_audit.llm.play.record import VERSION, Record
 from cage_audit.play.evaluate import evaluate
 from cage_audit.report.card import card_of
@@ -41,7 +41,7 @@ class GameResult:
         with at("Its game"):
             self.arm = _arm_of(self._records)
         # [epoch][episode], in the order of a trace: cell after cell, then seed after seed.
-        order = list(product(episode_type(self.arm.game).cells(self.arm), self.arm.seeds))
+        order = list(product([cell[:2] for cell in self.arm.cells], self.arm.seeds))
         epochs: defaultdict[int, dict] = defaultdict(dict)
         for attempt, record in zip(attempts, self._records, strict=True):
             setup = record.setup

@@ -15,7 +15,7 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.settings_files import at
 from cage_audit.llm.play.defender import ModelDefender
-from cage_audit.llm.play.episode import episode_type, reward_of, start
+from cage_audit.llm.play.episode import reward_of, start
 from cage_audit.llm.play.record import KEY, STAND_IN, VERSION, Record, Setup
 from cage_audit.traces.cells import DECIMALS
 
@@ -104,7 +104,7 @@ def game_task(
     setups = (
         Setup(game=game, revision=revision, adversary=against, steps=length, seed=seed, blind=blind)
         for seed in arm.seeds
-        for against, length in episode_type(game).cells(arm)
+        for against, length, _ in arm.cells
     )
     return Task(
         list(map(_sample, setups)),

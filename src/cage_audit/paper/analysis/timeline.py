@@ -7,8 +7,8 @@ import pandas as pd
 
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import write_atomically
-from cage_audit.games.cage4.columns import Origin
 from cage_audit.games.cage4.engine.actions import DURATION, TARGETS, Fate, Verb, describe
+from cage_audit.games.recorder import Origin
 from cage_audit.traces.reader import Trace
 
 FORMAT_VERSION = 1

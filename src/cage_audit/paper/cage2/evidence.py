@@ -9,7 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cage_audit.core.errors import NotRunError
-from cage_audit.games.cage2.game import DEFENDERS, Cell
+from cage_audit.core.game import Cell
+from cage_audit.defenders.cage2.catalogue import DEFENDERS
+from cage_audit.games.cage2.game import cell_of
 from cage_audit.games.cage2.metrics import score_column
 from cage_audit.games.cage2.spec import LENGTHS
 from cage_audit.stats.intervals import Estimate, t_interval
@@ -71,7 +73,7 @@ class Evidence:
         trial = f"scores/leaderboard/{defender}"
         if adversary is None:
             return self.scores(trial)
-        return np.sum([self.cell(trial, Cell(adversary, steps)) for steps in LENGTHS], axis=0)
+        return np.sum([self.cell(trial, cell_of(adversary, steps)) for steps in LENGTHS], axis=0)
 
     def change(self, condition: str, defender: str) -> Estimate:
         """Its score in a condition, minus its usual one on the same seeds."""

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from cage_audit.games.cage2.game import Cell
+from cage_audit.games.cage2.game import cell_of
 from cage_audit.games.cage2.scenario import FAULTS, FIXED_IN, Scenario
 from cage_audit.games.cage2.spec import LENGTHS, REVISIONS
 from cage_audit.paper.cage2.evidence import (
@@ -23,7 +23,7 @@ from cage_audit.paper.cage2.plan import DEFENDERS, LEADERBOARD_SEED, ROWS, SWITC
 from cage_audit.report.table import Number, Table, computed, digits, number
 from cage_audit.stats.intervals import Estimate, ratio, t_interval
 
-_CELLS = [Cell(adversary, steps) for adversary in CARDIFFS_README for steps in LENGTHS]
+_CELLS = [cell_of(adversary, steps) for adversary in CARDIFFS_README for steps in LENGTHS]
 _PAIRED = "Intervals are 95%, of differences on the same seeds."
 _Z = 1.96  # as in the leaderboard's intervals
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from cage_audit.core.arm import Arm
 from cage_audit.core.fields import adversary_file
-from cage_audit.core.patches import behaviour_with
-from cage_audit.defenders.cage4.keep.arms import TRAINING_ARMS
+from cage_audit.defenders.cage4.catalogue import TRAINING_ARMS
+from cage_audit.defenders.patches import behaviour_with
 from cage_audit.paper.study.config import Study
 from cage_audit.paper.study.rows import Run
 

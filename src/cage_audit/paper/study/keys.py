@@ -17,7 +17,6 @@ from cage_audit.core.code import Stage, code_digest
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import load_adversary
 from cage_audit.core.files import project_file, write_atomically
-from cage_audit.core.registry import game_named
 from cage_audit.paper.study.config import Study
 from cage_audit.paper.study.rows import Run, located
 from cage_audit.weights.finding import load_weights
@@ -41,7 +40,10 @@ def _weights(defender: str, path: Path) -> str | None:
 
 def _game(arm: Arm) -> list[object]:
     """Its adversary and scenario, by what they define."""
-    return [asdict(load_adversary(arm.adversary, arm.game)), game_named(arm.game).scenario_of(arm)]
+    return [
+        asdict(load_adversary(arm.adversary, arm.game)),
+        arm.rules.scenario_changes(arm.settings),
+    ]
 
 
 def of_playing(arm: Arm, is_trained_here: bool = False) -> str:
@@ -51,7 +53,7 @@ def of_playing(arm: Arm, is_trained_here: bool = False) -> str:
         code_digest(Stage.PLAYING),
         arm.model_dump(exclude={"weights", "prices"}),
         _game(arm),
-        asdict(arm.behaviour),
+        arm.built_in and asdict(arm.built_in.behaviour(arm)),
         prices and prices.for_header(),
         _weights(arm.defender, weights) if weights else arm.weights,
     )

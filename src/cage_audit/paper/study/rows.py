@@ -12,10 +12,10 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import adversary_file
 from cage_audit.core.files import project_file
-from cage_audit.core.patches import Behaviour
 from cage_audit.core.registry import game_named
 from cage_audit.core.settings_files import at, check_one_way, read_sheet, unknown
-from cage_audit.defenders.cage4.keep.arms import TRAINING_ARMS
+from cage_audit.defenders.cage4.catalogue import TRAINING_ARMS
+from cage_audit.defenders.patches import Behaviour
 from cage_audit.paper.study.run_key import run_key
 from cage_audit.train.settings import TrainSettings, patches_of
 
@@ -160,7 +160,7 @@ def read_arms(
         name, update = values.pop("run", None), values.pop("update", None)
         if values.get("draw") == "tied":
             del values["draw"]
-        taken = {*game_named(values.get("game", "cage4")).OPTIONS, *shared.keys() - {"sampler"}}
+        taken = {*game_named(values.get("game", "cage4")).options, *shared.keys() - {"sampler"}}
         arm = Arm.model_validate({key: shared[key] for key in shared.keys() & taken} | values)
         if name is None and update is None:
             return StudyArm(arm)

@@ -30,7 +30,7 @@ def write_page(out: Path, trace: Trace, episode: int, *beside: Trace) -> None:
     page = render(
         __name__,
         "page.html",
-        occasion=f"{registry.game_named(trace.game).TITLE}, {heading.start(shown[0])}",
+        occasion=f"{registry.game_named(trace.game).title}, {heading.start(shown[0])}",
         sides=sides,
         data=json.dumps(sides, separators=(",", ":")).replace("<", r"\u003c"),
     )
@@ -43,6 +43,6 @@ def story_of(trace: Trace, episode: int) -> Story:
         if 0 <= place < len(episodes):
             entry = episodes[place]
             own = steps._make(column[place, : entry.steps_scored] for column in steps)
-            return registry.part(trace.game, "story").tell(trace.header, entry, own)
+            return registry.game_named(trace.game).story(trace.header, entry, own)
         place -= len(episodes)
     raise no_such_episode(trace.path, episode, len(trace.episodes))

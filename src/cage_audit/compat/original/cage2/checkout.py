@@ -9,10 +9,8 @@ from cage_audit.compat.original.cage2.recordings import RecordedEpisode, first_d
 from cage_audit.compat.original.drivers import running
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
-from cage_audit.games.cage2.game import cells_of
-from cage_audit.games.cage2.playing import play_with
 from cage_audit.games.cage2.spec import ADVERSARIES
-from cage_audit.play.built_in import build_defender, weights_of
+from cage_audit.play.loop import play_with
 
 _DRIVER = Path(__file__).with_name("driver.py")
 _SCENARIO = Path("CybORG", "Shared", "Scenarios", "Scenario2.yaml")
@@ -49,13 +47,15 @@ def differences(arm: Arm, checkout: Checkout) -> Iterator[tuple[int, str | None]
 
     The defender plays on our engine, and both engines then play its actions.
     """
-    cells, defender = cells_of(arm), build_defender(arm, weights_of(arm))
+    assert arm.built_in
+    cells, defender = arm.cells, arm.built_in.policy(arm)
     if cells[0].adversary not in ADVERSARIES:
         raise InputError(f"The original has only the adversaries {', '.join(ADVERSARIES)}.")
 
     def planned(seed: int) -> dict[str, Any]:
         cell = cells[(seed - arm.first_seed) % len(cells)]
-        one = arm.model_copy(update=cell._asdict() | {"first_seed": seed, "episodes": 1})
+        changes = {"adversary": cell.adversary, "steps": cell.steps, "first_seed": seed}
+        one = arm.model_copy(update=changes | {"episodes": 1})
         [batch] = play_with(one, lambda: defender)
         return {"adversary": cell.adversary, "seed": seed, "actions": batch.steps.sent[0].tolist()}
 

@@ -84,11 +84,11 @@ def replay(
     simulator.reset()
     world = simulator.worlds[0]
     for action in actions:
-        observations, rewards = simulator.step(np.array([action], np.int64))
+        simulator.step(np.array([[action]], np.int64))
         yield {
             "red": describe_red_action(world["red"]["verb"], world["red"]["target"]),
             "access": "".join(map(str, world["access"].tolist())),
-            "observation": "".join(map(str, observations[0].tolist())),
-            "reward": rewards.item(),
+            "observation": "".join(map(str, simulator.observations()[0, 0].tolist())),
+            "reward": simulator.rewards().item(),
             "stream": int(world["stream"]["words"][world["stream"]["position"] - 1]),
         }

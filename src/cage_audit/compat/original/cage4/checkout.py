@@ -2,15 +2,18 @@
 
 import hashlib
 import shutil
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
+from cage_audit.compat.original.cage4.mirror import Mirror
 from cage_audit.compat.original.drivers import Ask, running
 from cage_audit.core.errors import InputError
+from cage_audit.core.game import GameSettings
+from cage_audit.games.cage4.adversary_files import as_adversary
 
 _DRIVER = Path(__file__).with_name("driver.py")
-RELEASE_DIGEST = "ce1894029e1e"  # begins the source digest of the revision that our engine repeats
 
 
 class Checkout:
@@ -38,3 +41,9 @@ class Checkout:
 
     def running(self) -> AbstractContextManager[Ask]:
         return running(self.python, _DRIVER, self.folder, "CAGE 4")
+
+    @contextmanager
+    def simulator(self, seed: int, settings: GameSettings) -> Iterator[Mirror]:
+        with self.running() as ask:
+            adversary = as_adversary(settings.adversary)
+            yield Mirror(ask, seed, adversary, settings.steps, settings.scenario)

@@ -12,32 +12,31 @@ from cage_audit.compat.original.cage4.mirror import Mirror
 from cage_audit.compat.original.cage4.recordings import Snapshots
 from cage_audit.compat.original.cage4.replay import Difference
 from cage_audit.core.arm import Arm
-from cage_audit.core.fields import load_adversary
-from cage_audit.defenders.cage4.base import Defender
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, HOST_NAMES, SUBNET_NAMES
 from cage_audit.games.cage4.engine.mission import Harm
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.engine.state import SAW_FILE
-from cage_audit.games.cage4.playing import samplers_for
+from cage_audit.games.policy import Policy
 
 
 def first_difference(
-    arm: Arm, defender: Defender, checkout: Checkout, seed: int, steps: int
+    arm: Arm, defender: Policy, checkout: Checkout, seed: int
 ) -> Difference | None:
     """The defender watches our engine, and both engines are sent its actions."""
-    adversary, samplers = load_adversary(arm.adversary), samplers_for(arm, [seed])
-    ours = Simulator([seed], adversary, steps, arm.scenario)
-    with checkout.running() as ask:
-        engines = Mirror(ask, seed, adversary, steps, arm.scenario), ours
+    assert arm.built_in
+    ours = Simulator([seed], arm.adversary, arm.steps, arm.scenario)
+    with checkout.simulator(seed, arm.settings) as theirs:
+        engines = theirs, ours
         for engine in engines:
             engine.reset()
         snapshots = [Snapshots(engine) for engine in engines]
         fields = [each.at_reset() | _raw(engines[at]) for at, each in enumerate(snapshots)]
         for field, values in _differing(*fields):
             return Difference(seed, None, field, values[0], values[1], "CybORG")
-        defender.begin(ours)
-        for step in range(steps - 1 + defender.plays_last_step):
-            decision, fields = defender.act(ours, samplers), []
+        sight = ours.sight(arm.built_in.reads_in(arm), [arm.policy_seed(seed)])
+        defender.start(sight)
+        for step in range(ours.length + defender.plays_overtime):
+            decision, fields = defender.decide(sight), []
             for engine, snapshot in zip(engines, snapshots, strict=True):
                 engine.step(decision.actions, decision.messages)
                 fields.append(snapshot.after_step() | _beyond_recordings(engine) | _raw(engine))

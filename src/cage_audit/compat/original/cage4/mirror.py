@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from cage_audit.compat.original.drivers import Ask
 from cage_audit.core.errors import InputError
+from cage_audit.games import simulator
 from cage_audit.games.cage4.adversary_files import AttackerFile
 from cage_audit.games.cage4.engine.actions import INVALID, Fate, Verb, action_of, describe
 from cage_audit.games.cage4.engine.adversaries import ADVERSARIES, Adversary, Foothold
@@ -73,7 +74,7 @@ class Mirror(Simulator):
     ) -> None:
         self._ask, self._done = ask, False
         self.scenario = as_scenario(scenario, steps)
-        self.steps, self.steps_played = self.scenario.steps, None
+        simulator.Simulator.__init__(self, [seed], self.scenario.steps, overtime=1)
         self._blank = np.zeros(1, WORLD)
         self._blank["steps"], self._blank["rules"] = self.steps, self.scenario.rules()
         self.worlds = self._blank.copy()
@@ -94,7 +95,8 @@ class Mirror(Simulator):
         self.steps_played, self._done = 0, False
         self._copy_state(reply)
 
-    def step(self, actions: NDArray[np.int16], messages: NDArray[np.uint8]) -> None:
+    def _step(self, actions: NDArray[np.int16], messages: NDArray[np.uint8] | None) -> None:
+        messages = np.zeros(actions.shape, np.uint8) if messages is None else messages
         sent = [describe(action) for action in actions[0].tolist()]
         reply = self._ask("step", actions=sent, messages=messages[0].tolist())
         world = self.worlds[0]
@@ -115,10 +117,10 @@ class Mirror(Simulator):
             bit = SAW_NEW_DECOY if f"DeployDecoy {host}" in reply["executed"] else SAW_PROCESS
             world["seen"][_HOST_NUMBER[host]] = SAW_SHELL_FILE if is_dense else bit
         world["step"] += 1
-        self.steps_played, self._done = int(world["step"]), reply["done"]
+        self._done = reply["done"]
         self._copy_state(reply)
 
-    def observations(self) -> NDArray[np.int8]:
+    def _observe(self) -> NDArray[np.int8]:
         return _padded(self._observations, MAX_OBSERVATION)
 
     def action_masks(self) -> NDArray[np.int8]:

@@ -5,17 +5,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cage_audit.compat.original.cage4.recordings import RecordedEpisode, Recording, Snapshots
 from cage_audit.core.arm import Arm
-from cage_audit.defenders.cage4.base import NO_CHOICE, Decision, Defender
-from cage_audit.defenders.cage4.hmarl.defender import Hmarl
+from cage_audit.core.registry import built_in
+from cage_audit.defenders.cage4.dice import Dice
 from cage_audit.defenders.cage4.hmarl.memory import Mode
 from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.game import DEFENDERS
-from cage_audit.jit.samplers import Method, seeded_samplers
-from cage_audit.play.built_in import build_defender, weights_of
+from cage_audit.games.cage4.sight import Sight
+from cage_audit.games.policy import NO_CHOICE, Decision, Policy
+from cage_audit.jit.samplers import Method
 
 LOG_PROBABILITY_TOLERANCE = 1e-4
 
@@ -38,15 +37,16 @@ class Difference(NamedTuple):
 
 def first_difference(recording: Recording, weights: Path | None = None) -> Difference | None:
     """KEEP and H-MARL choose for themselves. Any other defender's choices are replayed."""
-    defender = None
-    if (built_in := DEFENDERS.get(recording.defender)) and built_in.release:
-        arm = Arm.model_validate({"defender": recording.defender, "weights": weights})
-        defender = build_defender(arm, weights_of(arm))
+    defender, reads = None, set()
+    if (known := built_in(recording.defender, "cage4")) and known.release:
+        arm = Arm(defender=recording.defender, weights=weights)
+        defender, reads = known.policy(arm), known.reads_in(arm)
+        defender.dice = Dice(Method[recording.sampler.upper()], runs_on=True)  # type: ignore[attr-defined]
     simulator = Simulator([recording.seed], recording.adversary, recording.steps)
-    samplers = seeded_samplers(Method[recording.sampler.upper()], [recording.seed])
     for number, episode in enumerate(recording.episodes):
         simulator.reset(None if episode.reset_seed is None else [episode.reset_seed])
-        for step, fields in _replay(episode, simulator, defender, samplers):
+        sight = simulator.sight(reads, [recording.seed])
+        for step, fields in _replay(episode, simulator, defender, sight):
             for field, ours in fields.items():
                 recorded = getattr(episode, field)
                 if step is not None and recorded is not None:
@@ -66,18 +66,18 @@ def _agree(field: str, recorded: Any, ours: Any) -> bool:
 
 
 def _replay(
-    episode: RecordedEpisode, simulator: Simulator, defender: Defender | None, samplers: NDArray
+    episode: RecordedEpisode, simulator: Simulator, defender: Policy | None, sight: Sight
 ) -> Iterator[tuple[int | None, dict[str, Any]]]:
     if len(episode.choice) > simulator.steps:
         raise ValueError(f"An episode has more steps than the {simulator.steps} of its header.")
     snapshots = Snapshots(simulator)
     yield None, snapshots.at_reset()
     if defender:
-        defender.begin(simulator)
+        defender.start(sight)
     total = 0
     for step, choices in enumerate(episode.choice):
         if defender:
-            decision = defender.act(simulator, samplers)
+            decision = defender.decide(sight)
             yield step, _chosen(defender, decision)
             simulator.step(decision.actions, decision.messages)
         elif all(type(choice) is int and abs(choice) < 2**31 for choice in choices):
@@ -91,9 +91,9 @@ def _replay(
     yield None, {"total": total}
 
 
-def _chosen(defender: Defender, decision: Decision) -> dict[str, Any]:
+def _chosen(defender: Policy, decision: Decision) -> dict[str, Any]:
     choices = [None if choice == NO_CHOICE else choice for choice in decision.choices[0].tolist()]
-    if isinstance(defender, Hmarl):
-        modes = [Mode(mode).name.lower() for mode in defender.memories["mode"][0]]
+    if (memories := getattr(defender, "memories", None)) is not None:  # H-MARL's
+        modes = [Mode(mode).name.lower() for mode in memories["mode"][0]]
         choices = [list(pair) for pair in zip(modes, choices, strict=True)]
     return {"choice": choices, "log_prob": decision.log_probabilities[0].tolist()}

@@ -19,7 +19,7 @@ from cage_audit.train.settings import TrainSettings
 WIDTH = 128
 BUDGETS = {  # episodes of each kind in an update, and the recipe
     "smoke": (4, Recipe(discount=1.0)),
-    "small": (128, Recipe(1.5e-3, 0.02, 400, discount=1.0, trace_decay=0.8, minibatch=2048)),
+    "small": (128, Recipe(1.5e-3, 0.02, 400, discount=1.0, gae_lambda=0.8, minibatch=2048)),
 }
 
 
@@ -42,10 +42,11 @@ class Episodes(VectorEnv):
     def step(self, actions: NDArray) -> tuple[NDArray, NDArray, NDArray, NDArray, Any]:
         simulator, beliefs = self._simulator, self._beliefs
         weight = np.sum(np.array(LENGTHS) > simulator.steps_played)
-        _, rewards = simulator.step(beliefs.actions(actions))
+        simulator.step(beliefs.actions(actions)[:, None])
         beliefs.observe(simulator.worlds["alert"])
+        rewards = weight * simulator.rewards()
         ended = np.full(self.num_envs, simulator.done)
-        return beliefs.features, weight * rewards, ended, np.zeros_like(ended), self._infos
+        return beliefs.features, rewards, ended, np.zeros_like(ended), self._infos
 
 
 class WardenLearner(PPO):

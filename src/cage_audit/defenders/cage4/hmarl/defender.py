@@ -1,12 +1,12 @@
 """H-MARL's sub-policies at play."""
 
 import math
-from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.defenders.cage4.base import Decision, Defender, Sight
+from cage_audit.defenders.cage4.base import Defender
+from cage_audit.defenders.cage4.dice import Dice
 from cage_audit.defenders.cage4.hmarl.memory import (
     INPUT_SIZES,
     MAX_INPUTS,
@@ -24,7 +24,8 @@ from cage_audit.games.cage4.engine.flat import (
     action_at,
 )
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS
-from cage_audit.games.cage4.game import BUSY_FLAG
+from cage_audit.games.cage4.sight import Sight
+from cage_audit.games.policy import Decision
 from cage_audit.jit import compiled, kernel
 from cage_audit.jit.layers import (
     TERMS,
@@ -60,12 +61,10 @@ def legal_actions(flat_masks: NDArray[np.int8]) -> NDArray[np.bool_]:
 
 
 class Hmarl(Defender):
-    plays_last_step = True  # its loop looks for the end under the wrong keys
-    inventory = ("hosts", "processes")  # for its own decoys
-    words_to_build = 5_556_877  # measured on the released program
+    plays_overtime = True  # its loop looks for the end under the wrong keys
 
-    def __init__(self, checkpoint: Checkpoint | None, busy_check: bool = True) -> None:
-        self.reads = (BUSY_FLAG,) if busy_check else ()
+    def __init__(self, checkpoint: Checkpoint | None, dice: Dice | None = None) -> None:
+        self.dice = dice or Dice()
         self._work = aligned_zeros((1,), _WORK)
         self._policies = aligned_zeros((BLUE_AGENTS, MODES), _POLICY)
         if checkpoint is not None:
@@ -80,21 +79,19 @@ class Hmarl(Defender):
                 load_layer(policy["second"], tensors, f"{name}.2", WIDTH, WIDTH)
                 load_layer(policy["out"], tensors, f"{name}.4", WIDTH, ACTION_COUNTS[agent])
 
-    @classmethod
-    def for_arm(cls, arm: Any, weights: Any) -> Self:
-        return cls(weights, arm.busy_check)
-
     def start(self, sight: Sight) -> None:
+        super().start(sight)
+        self._samplers = self.dice.samplers(sight.seeds)
         self.memories = np.zeros((len(sight), BLUE_AGENTS), MEMORY)
         self.legal = legal_actions(sight.action_masks())
 
-    def decide(self, sight: Sight, samplers: NDArray[np.void]) -> Decision:
+    def decide(self, sight: Sight) -> Decision:
         _act(
             sight.worlds,
             self.memories,
             self._policies,
             self.legal,
-            samplers,
+            self._samplers,
             self._work,
             sight.waits,
             *self.decision,

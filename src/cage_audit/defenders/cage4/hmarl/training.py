@@ -15,7 +15,6 @@ from cage_audit.defenders.cage4.hmarl.memory import INPUT_SIZES, MAX_INPUTS, Mod
 from cage_audit.games.cage4.engine.flat import ACTION_COUNTS
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS
 from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.jit.samplers import Method, seeded_samplers
 from cage_audit.train.ppo import MASKED, Learner, derived_seeds, descend, discounted, policy_terms
 from cage_audit.train.settings import TrainSettings
 
@@ -174,20 +173,21 @@ class HmarlLearner(Learner):
     def _play(self, number: int) -> tuple[NDArray[np.void], NDArray[np.bool_]]:
         """Steps [agent, episode, step], and the legal actions of each episode."""
         settings, episodes = self._settings, self._budget.episodes
-        defender = Hmarl(self.actors(), settings.behaviour.busy_check)
+        defender = Hmarl(self.actors())
+        reads = settings.built_in.reads_with(settings.behaviour)
         assert settings.steps
         steps, legal = np.zeros((BLUE_AGENTS, episodes, settings.steps - 1), _STEP), []
         for first in range(0, episodes, defender.episodes_at_once):
             batch = range(episodes)[first : first + defender.episodes_at_once]
             seeds = [derived_seeds(settings.seed, episodes * number, j) for j in batch]
-            samplers = seeded_samplers(Method.MKL, [sampling for sampling, _ in seeds])
             worlds = [world for _, world in seeds]
             simulator = Simulator(worlds, self._adversary, settings.steps, settings.scenario)
             simulator.reset()
-            defender.begin(simulator)
+            sight = simulator.sight(reads, [sampling for sampling, _ in seeds])
+            defender.start(sight)
             legal.append(defender.legal)
             for step in range(settings.steps - 1):  # training stops at the end signal
-                decision = defender.act(simulator, samplers)
+                decision = defender.decide(sight)
                 simulator.step(decision.actions, decision.messages)
                 now = steps[:, batch.start : batch.stop, step].T
                 now["choice"], now["reward"] = decision.choices, simulator.worlds["reward"][:, None]

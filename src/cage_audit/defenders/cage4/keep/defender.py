@@ -1,13 +1,13 @@
 """KEEP at play."""
 
 import math
-from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.core.errors import InputError
-from cage_audit.defenders.cage4.base import NO_CHOICE, Decision, Defender, Sight
+from cage_audit.defenders.cage4.base import Defender
+from cage_audit.defenders.cage4.dice import Dice
 from cage_audit.defenders.cage4.keep.actions import ACTIONS, ZONE_ACTIONS
 from cage_audit.defenders.cage4.keep.actor import (
     ACTOR,
@@ -31,8 +31,9 @@ from cage_audit.games.cage4.engine.layout import (
     zones_of,
 )
 from cage_audit.games.cage4.engine.state import World
-from cage_audit.games.cage4.game import BUSY_FLAG
 from cage_audit.games.cage4.scenario import EPISODE_STEPS
+from cage_audit.games.cage4.sight import Sight
+from cage_audit.games.policy import NO_CHOICE, Decision
 from cage_audit.jit import inlined, kernel
 from cage_audit.jit.layers import aligned_zeros, softmax
 from cage_audit.jit.records import Record, record
@@ -45,12 +46,10 @@ _MIND = record(*_FIELDS, ("padding", "u1", 64 - record(*_FIELDS).itemsize % 64))
 
 class Keep(Defender):
     episodes_at_once = 1  # an episode's rows fill the processor's cache
-    inventory = ("hosts",)
-    words_to_build = 5_699_245  # measured on the released program
-    evaluator_drops_last_reward = True
+    drops_last_reward = True
 
-    def __init__(self, checkpoint: Checkpoint | None, busy_check: bool = True) -> None:
-        self.reads = (BUSY_FLAG,) if busy_check else ()
+    def __init__(self, checkpoint: Checkpoint | None, dice: Dice | None = None) -> None:
+        self.dice = dice or Dice()
         self._actors = aligned_zeros((BLUE_AGENTS,), ACTOR)
         self._minds = aligned_zeros((1, BLUE_AGENTS), _MIND)
         if checkpoint is not None:
@@ -61,12 +60,9 @@ class Keep(Defender):
         for agent in range(BLUE_AGENTS):
             load_actor(self._actors[agent], checkpoint.under(f"agent{agent}.actor"))
 
-    @classmethod
-    def for_arm(cls, arm: Any, weights: Any) -> Self:
-        return cls(weights, arm.busy_check)
-
     def start(self, sight: Sight) -> None:
-        self._steps = 0
+        super().start(sight)
+        self._steps, self._samplers = 0, self.dice.samplers(sight.seeds)
         if len(self._minds) < len(sight):
             self._minds = aligned_zeros((len(sight), BLUE_AGENTS), _MIND)
 
@@ -79,12 +75,13 @@ class Keep(Defender):
     def graph(self, episode: int, agent: int) -> Record:
         return self._minds["graph"][episode, agent]
 
-    def decide(self, sight: Sight, samplers: NDArray[np.void]) -> Decision:
+    def decide(self, sight: Sight) -> Decision:
         if self._steps and self._steps % EPISODE_STEPS == 0:
             _forget_rows(self._minds)
         self._steps += 1
+        state = self._minds, self._actors, self._samplers
         try:
-            _act(sight.worlds, self._minds, self._actors, samplers, sight.waits, *self.decision)
+            _act(sight.worlds, *state, sight.waits, *self.decision)
         except OverflowError:
             raise InputError(
                 f"KEEP's graph gains a node for each port that it sees, and outgrew its tables in "

@@ -22,8 +22,8 @@ from cage_audit.games.cage4.engine.layout import (
     subnet_of,
     zones_of,
 )
-from cage_audit.games.cage4.engine.simulator import EPISODE_STEPS
 from cage_audit.games.cage4.engine.state import World
+from cage_audit.games.cage4.scenario import EPISODE_STEPS
 from cage_audit.jit import compiled, inlined
 from cage_audit.jit.layers import MAX_TERMS
 from cage_audit.jit.records import Record, record

@@ -3,13 +3,13 @@
 import json
 from dataclasses import astuple, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.core.versions import check_version
-from cage_audit.defenders.cage4.base import Decision, Defender, Sight
+from cage_audit.defenders.cage4.base import Defender
 from cage_audit.defenders.cage4.warden import rules
 from cage_audit.defenders.cage4.warden.rules import Desk, Host, Settings
 from cage_audit.games.cage4.engine.actions import SLEEP, Verb, action_of
@@ -23,6 +23,8 @@ from cage_audit.games.cage4.engine.layout import (
     zones_of,
 )
 from cage_audit.games.cage4.engine.state import NO_PORT, SAW_ROOT_FILE, World
+from cage_audit.games.cage4.sight import Sight
+from cage_audit.games.policy import Decision
 from cage_audit.jit import compiled, kernel
 from cage_audit.jit.records import Record, record
 
@@ -67,16 +69,13 @@ class Warden(Defender):
     def __init__(self, settings: Settings) -> None:
         self._settings = np.array([astuple(settings)], _SETTINGS)
 
-    @classmethod
-    def for_arm(cls, arm: Any, weights: Any) -> Self:
-        return cls(read_settings())
-
     def start(self, sight: Sight) -> None:
+        super().start(sight)
         self._desks = np.tile(_EMPTY_DESKS, (len(sight), 1))
         self._desks["hosts"]["is_present"] = sight.worlds["exists"][:, _HOST_AT]
         self._durations = tuple(sight.durations[_VERBS].tolist())
 
-    def decide(self, sight: Sight, samplers: NDArray[np.void]) -> Decision:
+    def decide(self, sight: Sight) -> Decision:
         _act(sight.worlds, self._desks, self._settings, self._durations, self.decision.actions)
         return self.decision
 

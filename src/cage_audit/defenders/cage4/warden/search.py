@@ -9,8 +9,6 @@ from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from cage_audit.core.files import write_atomically
 from cage_audit.defenders.cage4.warden.defender import FORMAT_VERSION, Warden
 from cage_audit.defenders.cage4.warden.rules import Settings
@@ -47,12 +45,13 @@ def defended_score(settings: Settings, adversary: str, seeds: range) -> float:
     """The mean score without the contractor network, which is most of its variance."""
     simulator, warden, total = _simulator(adversary), Warden(settings), 0.0
     simulator.reset(seeds)
-    warden.begin(simulator)
+    sight = simulator.sight((), seeds)
+    warden.start(sight)
     worlds, contractor = simulator.worlds, Subnet.CONTRACTOR_NETWORK
     rewards, harms, phases = worlds["reward"], worlds["harms"][:, contractor], worlds["phase"]
     penalties = worlds["rules"]["penalty"][0, :, contractor]
     while not simulator.done:
-        decision = warden.act(simulator, np.empty(0, "V"))  # it draws nothing
+        decision = warden.decide(sight)
         simulator.step(decision.actions, decision.messages)
         total += rewards.sum() + harms.sum(axis=0) @ penalties[phases[0]]
     return total / len(seeds)

@@ -1,77 +1,90 @@
-"""Many simulations in lockstep. The environments and the episode loop are built on this."""
+"""Many simulations of CAGE 2 in lockstep."""
 
-from collections.abc import Sequence
-from numbers import Integral
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.core.errors import InputError
+from cage_audit.games import policy, simulator
 from cage_audit.games.cage2.engine.state import WORLD
 from cage_audit.games.cage2.engine.step import reset_worlds, step_worlds
+from cage_audit.games.cage2.features import Features
 from cage_audit.games.cage2.scenario import ScenarioLike, as_scenario, check_whole
-from cage_audit.games.cage2.spec import ACTIONS, MAX_STEPS, OBSERVATION_SIZE
+from cage_audit.games.cage2.spec import LAYOUT, MAX_STEPS, VERB_OF, Access
+from cage_audit.games.cage2.truth import STATE_LABELS, describe_world, state_of
+from cage_audit.games.policy import GENERATOR, RAW_ALERTS
+from cage_audit.games.simulator import Seeds, check_indices
 from cage_audit.jit.mersenne import seeded
 
 
-class Simulator:
+class Simulator(simulator.Simulator):
     """Building draws nothing. Each `reset` draws a network from where the stream has got to."""
+
+    layout = LAYOUT
+    state_labels, state_high = STATE_LABELS, Access.ROOT.value
 
     def __init__(
         self,
-        seeds: Sequence[int | None],
+        seeds: Seeds,
         adversary: str = "b-line",
-        steps: int = 100,
+        steps: int | None = 100,
         revision: str = "latest",
         scenario: ScenarioLike = None,
     ) -> None:
         check_whole("steps", steps, 1, MAX_STEPS)
-        if len(seeds) == 0:
-            raise InputError("seeds is empty. Give one seed for each environment.")
-        self.steps = int(steps)
-        self.steps_played: int | None = None
+        super().__init__(seeds, int(steps or 0))
         self.worlds = np.zeros(len(seeds), WORLD)
-        self.worlds["rules"] = as_scenario(scenario).rules(adversary, revision)
+        self.scenario = as_scenario(scenario)
+        self.worlds["rules"] = self.scenario.rules(adversary, revision)
+        self._observations = np.zeros((len(seeds), *self.layout.highs.shape), np.int8)
+        self._rewards = np.zeros(len(seeds))
         self.seed(seeds)
 
-    def __len__(self) -> int:
-        return len(self.worlds)
-
-    @property
-    def done(self) -> bool:
-        return self.steps_played == self.steps
-
-    def seed(self, seeds: Sequence[int | None]) -> None:
+    def _seed(self, seeds: Seeds) -> None:
         """As `random.seed` in each world."""
-        if len(seeds) != len(self):
-            raise InputError(f"Got {len(seeds)} seeds for {len(self)} environments.")
-        for seed in seeds:
-            is_whole = isinstance(seed, Integral) and not isinstance(seed, bool) and int(seed) >= 0
-            if seed is not None and not is_whole:
-                raise InputError(f"A seed must be a whole number, 0 or more, not {seed!r}.")
         streams = self.worlds["stream"]
         for index, seed in enumerate(seeds):
-            streams[index] = seeded(None if seed is None else int(seed))
+            streams[index] = seeded(seed)
 
-    def reset(self) -> NDArray[np.int8]:
-        """Return the first observations [world, 52], which are all zeros."""
+    def _reset(self) -> None:
         reset_worlds(self.worlds)
-        self.steps_played = 0
-        return np.zeros((len(self), OBSERVATION_SIZE), np.int8)
+        self._observations.fill(0)
+        self._rewards.fill(0)
 
-    def step(self, actions: NDArray[np.int64]) -> tuple[NDArray[np.int8], NDArray[np.float64]]:
-        """Play one action for each world. Return observations [world, 52] and rewards [world]."""
-        played, count = self.steps_played, len(self.worlds)
-        if played is None:
-            raise RuntimeError("No episode is running. Call reset() first.")
-        if played == self.steps:
-            raise RuntimeError(f"The episode ended after {self.steps} steps. Call reset().")
-        observations, rewards = np.empty((count, OBSERVATION_SIZE), np.int8), np.empty(count)
-        if not step_worlds(self.worlds, actions, observations, rewards):
-            raise not_an_action(int(actions[(actions < 0) | (actions >= ACTIONS)][0]))
-        self.steps_played = played + 1
-        return observations, rewards
+    def _step(self, actions: NDArray[np.int64], messages: object) -> None:
+        if not step_worlds(self.worlds, actions, self._observations, self._rewards):
+            check_indices(actions, self.layout.agents, self.layout.action_counts)
+
+    def _observe(self) -> NDArray[np.int8]:
+        return self._observations.copy()
+
+    def rewards(self) -> NDArray[np.float64]:
+        return self._rewards
+
+    def verbs_started(self, actions: NDArray[np.int64]) -> NDArray[np.int8]:
+        return VERB_OF[actions]
+
+    def translate(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The step checks them itself."""
+        return indices
+
+    def features(self, **options: bool) -> Features:
+        return Features(self, **options)
+
+    def sight(self, reads: Collection[str], seeds: Sequence[int]) -> "Sight":
+        return Sight(self, reads, seeds)
+
+    def state(self) -> NDArray[np.int8]:
+        return state_of(self.worlds)
+
+    def describe(self, world: int) -> str:
+        return describe_world(self.worlds[world])
 
 
-def not_an_action(action: object) -> InputError:
-    return InputError(f"{action!r} is not an action. Use a whole number from 0 to {ACTIONS - 1}.")
+class Sight(policy.Sight):
+    def __init__(self, simulator: Simulator, reads: Collection[str], seeds: Sequence[int]) -> None:
+        super().__init__(simulator, seeds)
+        alerts, quiet = simulator.worlds["alert"], simulator.worlds["alert"].copy()
+        # [episode] of `state.ALERT`, as CybORG's raw observation lists them.
+        self.alerts = lambda: alerts if RAW_ALERTS in reads and not simulator.is_blind else quiet
+        self.streams = simulator.worlds["stream"] if GENERATOR in reads else None

@@ -38,15 +38,15 @@ def reset_worlds(worlds: NDArray) -> None:
 @kernel
 def step_worlds(worlds: NDArray, actions: NDArray, observations: NDArray, rewards: NDArray) -> bool:
     """Play an action in each world, unless one is out of range. Return whether they were played."""
-    for action in actions:
+    for action in actions[:, 0]:
         if not 0 <= action < ACTIONS:
             return False
     for index in range(len(worlds)):
         world = worlds[index]
         _fetch_ahead(worlds, index)
-        step(world, actions[index])
+        step(world, actions[index, 0])
         rewards[index] = world.reward
-        copy_bytes(observations[index], world.observation)
+        copy_bytes(observations[index, 0], world.observation)
     return True
 
 

@@ -45,6 +45,8 @@ VERBS = len(Verb)
 FIRST_RED_VERB = Verb.DISCOVER_REMOTE_SYSTEMS.value
 VERB_NAMES = tuple(verb.name.title().replace("_", "") for verb in Verb)
 TARGETS = 256
+# Under a cap. Sleep and Monitor do nothing, and are free.
+PRICED_VERBS = {verb.name.lower(): verb for verb in Verb if Verb.MONITOR < verb < Verb.INVALID}
 
 _LONG_ACTIONS = {
     Verb.ANALYSE: 2,

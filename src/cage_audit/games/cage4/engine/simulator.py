@@ -1,13 +1,18 @@
-"""Many simulations in lockstep. The environments and the episode loop are built on this."""
+"""Many simulations of CAGE 4 in lockstep."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.core.errors import InputError, is_whole
+from cage_audit.core.game import Layout
+from cage_audit.games import simulator
 from cage_audit.games.cage4.adversary_files import AnyAdversary, as_adversary
+from cage_audit.games.cage4.engine.actions import Fate, Verb, verb_of
 from cage_audit.games.cage4.engine.adversaries import Adversary
+from cage_audit.games.cage4.engine.blue import is_valid
 from cage_audit.games.cage4.engine.flat import (
     ACTION_COUNTS,
     MAX_ACTIONS,
@@ -16,101 +21,151 @@ from cage_audit.games.cage4.engine.flat import (
     fill_observations,
     translate,
 )
-from cage_audit.games.cage4.engine.layout import AGENT_NAMES, BLUE_AGENTS
-from cage_audit.games.cage4.engine.orders import RedPolicy, give_orders, red_view
+from cage_audit.games.cage4.engine.layout import AGENT_NAMES, BLUE_AGENTS, SUBNETS, zones_of
+from cage_audit.games.cage4.engine.mission import Harm
+from cage_audit.games.cage4.engine.orders import RedPolicy, RedView, give_orders, red_view
 from cage_audit.games.cage4.engine.state import world_type
 from cage_audit.games.cage4.engine.step import reset_worlds, step_worlds
-from cage_audit.games.cage4.scenario import EPISODE_STEPS, AnyScenario, as_scenario
+from cage_audit.games.cage4.features import Features
+from cage_audit.games.cage4.memory import MOST
+from cage_audit.games.cage4.numbering import numbering
+from cage_audit.games.cage4.scenario import AnyScenario, as_scenario
+from cage_audit.games.cage4.sight import Sight
+from cage_audit.games.cage4.truth import STATE_LABELS, describe_world, state_of
+from cage_audit.games.policy import Orders
+from cage_audit.games.simulator import Seeds, check_indices
+from cage_audit.jit import kernel
 from cage_audit.jit.pcg import seeded
 
-__all__ = ["EPISODE_STEPS", "Simulator", "out_of_range"]
+_DEFENDS = np.array(
+    [[subnet in zones_of(agent) for agent in range(BLUE_AGENTS)] for subnet in range(SUBNETS)],
+    float,
+)
 
 
-class Simulator:
-    """As in CybORG, building generates one network, and each `reset` the next."""
+class Simulator(simulator.Simulator):
+    """As in CybORG, building generates one network, and each `reset` the next.
+
+    Actions are as `actions.py` encodes them.
+    """
+
+    state_labels, state_high = STATE_LABELS, MOST
 
     def __init__(
         self,
-        seeds: Sequence[int | None],
+        seeds: Seeds,
         adversary: AnyAdversary | RedPolicy = "stock",
         steps: int | None = None,
         scenario: AnyScenario = None,
     ) -> None:
         """`steps`, if given, replaces the scenario's."""
-        if len(seeds) == 0:
-            raise InputError("seeds is empty. Give one seed for each environment.")
         self.scenario = as_scenario(scenario, steps)
-        self.steps = self.scenario.steps
+        super().__init__(seeds, self.scenario.steps, overtime=1)
         self.worlds = np.zeros(len(seeds), world_type(self.steps))
         self.worlds["steps"], self.worlds["rules"] = self.steps, self.scenario.rules()
-        self._red_policy: RedPolicy | None = None
+        self._silence = np.zeros((len(seeds), BLUE_AGENTS), np.uint8)
         red = adversary if callable(adversary) else as_adversary(adversary)
         if isinstance(red, Adversary):
             self.worlds["tactics"] = red.tactics()
         else:
-            self._red_policy = red if callable(red) else red.start()
+            self.attacker = Orders(red if callable(red) else red.start())
             self.worlds["tactics"]["takes_orders"] = True
         self.reset(seeds)
-        self.steps_played: int | None = None
+        self.steps_played = None
 
-    def __len__(self) -> int:
-        return len(self.worlds)
+    @cached_property
+    def layout(self) -> Layout:  # type: ignore[override]
+        return numbering(False, False).layout
 
-    @property
-    def done(self) -> bool:
-        return self.steps_played is not None and self.steps_played >= self.steps - 1
+    def _seed(self, seeds: Seeds) -> None:
+        self.worlds["stream"] = [seeded(seed) for seed in seeds]
 
-    def reset(self, seeds: Sequence[int | None] | None = None) -> None:
-        if seeds is not None:
-            if len(seeds) != len(self):
-                raise InputError(f"Got {len(seeds)} seeds for {len(self)} environments.")
-            for seed in seeds:
-                if seed is not None and not is_whole(seed, 0):
-                    raise InputError(f"A seed must be a whole number, 0 or more, not {seed!r}.")
-            self.worlds["stream"] = [seeded(seed) for seed in seeds]
+    def _reset(self) -> None:
         reset_worlds(self.worlds)
-        self.steps_played = 0
 
-    def step(self, actions: NDArray[np.int16], messages: NDArray[np.uint8]) -> None:
-        """Play blue actions as `actions.py` encodes them. Both arrays are [world, agent]."""
-        played = self.steps_played
-        if played is None:
-            raise RuntimeError("No episode is running. Call reset() first.")
-        if played == self.steps:
-            raise RuntimeError(f"The episode ended after {self.steps} steps. Call reset().")
-        if self._red_policy is not None:
-            give_orders(self.worlds, self._red_policy(red_view(self.worlds)))
-        step_worlds(self.worlds, actions, messages)
-        self.steps_played = played + 1
+    def _step(self, actions: NDArray[np.int16], messages: NDArray[np.uint8] | None) -> None:
+        step_worlds(self.worlds, actions, self._silence if messages is None else messages)
 
-    def translate(self, indices: NDArray[np.int64]) -> NDArray[np.int16]:
-        """The actions that flat indices [world, agent] stand for."""
-        actions = np.empty(indices.shape, np.int16)
-        if not translate(self.worlds, indices, actions):
-            world, agent = np.argwhere((indices < 0) | (indices >= ACTION_COUNTS))[0]
-            raise out_of_range(agent, indices[world, agent], ACTION_COUNTS[agent])
-        return actions
-
-    def observations(self) -> NDArray[np.int8]:
-        """Flat observations [world, agent, 210], padded with zeros."""
-        observations = np.zeros((len(self), BLUE_AGENTS, MAX_OBSERVATION), np.int8)
+    def _observe(self) -> NDArray[np.int8]:
+        observations = np.zeros((self._count, BLUE_AGENTS, MAX_OBSERVATION), np.int8)
         fill_observations(self.worlds, observations)
         return observations
+
+    def rewards(self) -> NDArray[np.float64]:
+        return self.worlds["reward"]
+
+    def verbs_started(self, actions: NDArray[np.int16]) -> NDArray[np.int16]:
+        verbs = np.empty_like(actions)
+        _fill_verbs(self.worlds, actions, verbs)
+        return verbs
+
+    def blind(self) -> None:
+        """The phase, the firewall and the messages are no alerts, and still show."""
+        self.worlds["seen"] = self.worlds["connection_count"] = self.worlds["alert_count"] = 0
+
+    def action_masks(self) -> NDArray[np.int8]:
+        masks = np.zeros((len(self), BLUE_AGENTS, MAX_ACTIONS), np.int8)
+        fill_masks(self.worlds, masks)
+        return masks
+
+    def free(self) -> NDArray[np.bool_]:
+        """An action always takes its stated time, so an agent could count this for itself."""
+        free = np.empty((self._count, BLUE_AGENTS), bool)
+        _fill_free(self.worlds, free)
+        return free
+
+    def translate(self, indices: NDArray[np.int64]) -> NDArray[np.int16]:
+        actions = np.empty(indices.shape, np.int16)
+        if not translate(self.worlds, indices, actions):
+            check_indices(indices, AGENT_NAMES, ACTION_COUNTS)
+        return actions
+
+    def features(self, **options: bool) -> Features:
+        return Features(self, **options)
+
+    def sight(self, reads: Collection[str], seeds: Sequence[int]) -> Sight:
+        return Sight(self, reads, seeds)
+
+    def red_view(self) -> RedView:
+        return red_view(self.worlds)
+
+    def order(self, orders: NDArray) -> None:
+        give_orders(self.worlds, orders)
+
+    def state(self) -> NDArray[np.int8]:
+        return state_of(self.worlds)
 
     def penalties(self) -> NDArray[np.float64]:
         """What the last step's harms cost, by [world, subnet, harm]."""
         worlds = self.worlds
         return worlds["harms"] * worlds["rules"]["penalty"][0, worlds["phase"]]
 
-    def action_masks(self) -> NDArray[np.int8]:
-        """Flat masks [world, agent, 242], padded with zeros. They hold for the whole episode."""
-        masks = np.zeros((len(self), BLUE_AGENTS, MAX_ACTIONS), np.int8)
-        fill_masks(self.worlds, masks)
-        return masks
+    def own_rewards(self) -> NDArray[np.float64]:
+        """The harm in an agent's zones, the cost of an action that it began, and every failed
+        visit, since any firewall may be the cause.
+        """
+        worlds, penalties = self.worlds, self.penalties()
+        visits = penalties[:, :, Harm.ACCESS]
+        harms = (penalties.sum(axis=2) - visits) @ _DEFENDS + visits.sum(axis=1, keepdims=True)
+        sent: Any = worlds["blue"]["sent"]
+        costs = worlds["rules"]["cost"][0][verb_of(sent)]
+        return -(harms + costs * (worlds["blue"]["fate"] != Fate.DROPPED))
+
+    def describe(self, world: int) -> str:
+        return describe_world(self.worlds[world])
 
 
-def out_of_range(agent: int, index: object, actions: int) -> InputError:
-    return InputError(
-        f"Action {index} is out of range for {AGENT_NAMES[agent]}. "
-        f"Use a whole number from 0 to {actions - 1}."
-    )
+@kernel
+def _fill_free(worlds: NDArray, free: NDArray) -> None:
+    for index in range(len(worlds)):
+        for agent in range(BLUE_AGENTS):
+            free[index, agent] = worlds[index].blue[agent].wait == 0
+
+
+@kernel
+def _fill_verbs(worlds: NDArray, actions: NDArray, verbs: NDArray) -> None:
+    for index in range(len(worlds)):
+        for agent in range(BLUE_AGENTS):
+            world, action = worlds[index], actions[index, agent]
+            starts = world.blue[agent].wait == 0 and is_valid(world, agent, action)
+            verbs[index, agent] = verb_of(action) if starts else Verb.SLEEP.value

@@ -1,4 +1,4 @@
-"""What a CAGE 4 trace counts for each episode: see `core.game.Metrics`."""
+"""What a CAGE 4 trace counts for each episode."""
 
 from typing import Any
 

@@ -5,9 +5,10 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.defenders.cage4.base import NO_CHOICE
-from cage_audit.games.cage4.columns import Origin, Steps
+from cage_audit.games.cage4.columns import Steps
 from cage_audit.games.cage4.engine.actions import SLEEP, TARGETS, Fate, Verb
+from cage_audit.games.policy import NO_CHOICE
+from cage_audit.games.recorder import Origin
 
 Counts = dict[str, NDArray[np.int64]]
 

@@ -3,14 +3,14 @@
 import numpy as np
 
 from cage_audit.core.game import Batch
-from cage_audit.defenders.cage4.base import NO_CHOICE
-from cage_audit.games.cage4.columns import Origin, Steps
-from cage_audit.games.cage4.engine.actions import SLEEP, TARGETS, Fate, Verb
+from cage_audit.games.cage4.columns import Steps
+from cage_audit.games.cage4.engine.actions import PRICED_VERBS, SLEEP, TARGETS, Fate, Verb
 from cage_audit.games.cage4.engine.flat import SLEEP_INDEX
 from cage_audit.games.cage4.engine.mission import Harm
-from cage_audit.games.cage4.game import PRICED_VERBS
 from cage_audit.games.cage4.metrics.actions import Counts, count
 from cage_audit.games.cage4.metrics.precision import DEFENDED, compromised_before
+from cage_audit.games.policy import NO_CHOICE
+from cage_audit.games.recorder import Origin
 
 
 def executed_scores(steps: Steps) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Published values that are settings and not measurements, beside the settings that we play."""
 
-from cage_audit.games.cage4 import game
 from cage_audit.games.cage4.engine.adversaries import ADVERSARIES
+from cage_audit.games.cage4.game import Cage4
 from cage_audit.paper.analysis.roles import LEARNED_DEFENDERS
 from cage_audit.paper.report.published import Published
 from cage_audit.paper.study import Study
@@ -18,7 +18,7 @@ MOVE_TITLES = {
     "degrade": "Degrade",
 }
 RELEASES = {name: release_of(name) for name in LEARNED_DEFENDERS}
-REVISIONS = {"cage": game.REVISIONS["latest"]} | {
+REVISIONS = {"cage": Cage4.revisions["latest"]} | {
     name: each.revision for name, each in RELEASES.items()
 }
 

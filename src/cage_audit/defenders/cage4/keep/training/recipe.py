@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from cage_audit.core.fields import load_adversary
-from cage_audit.defenders.cage4.base import NO_CHOICE
 from cage_audit.defenders.cage4.keep.defender import Keep
 from cage_audit.defenders.cage4.keep.training.batch import Batch, batch_of
 from cage_audit.defenders.cage4.keep.training.network import Actor, Critic
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.scenario import as_scenario
-from cage_audit.jit.samplers import Method, seeded_samplers
+from cage_audit.games.policy import NO_CHOICE
 from cage_audit.train.ppo import Learner, derived_seeds, descend, discounted, policy_terms
 from cage_audit.train.settings import TrainSettings
 
@@ -27,7 +26,7 @@ ACTOR_RATE, CRITIC_RATE = 3e-4, 1e-3
 _PLAYERS = 5  # on threads, this many episodes are played at once
 
 
-class Played(NamedTuple):
+class Rollout(NamedTuple):
     """An episode. The first two are [step, agent]."""
 
     choices: NDArray[np.int16]
@@ -46,7 +45,7 @@ class Transitions(NamedTuple):
     log_probs: Tensor
 
 
-def rewards_of(played: Played, decided: NDArray[np.intp]) -> tuple[NDArray, NDArray[np.bool_]]:
+def rewards_of(played: Rollout, decided: NDArray[np.intp]) -> tuple[NDArray, NDArray[np.bool_]]:
     """Each decision's reward, and whether it ends the episode, with the released faults.
 
     The rewards of busy steps go to the next decision, not to the one that made the agent busy.
@@ -57,7 +56,7 @@ def rewards_of(played: Played, decided: NDArray[np.intp]) -> tuple[NDArray, NDAr
 
 
 def _transitions(
-    player: Keep, played: Played, agent: int, shuffler: torch.Generator
+    player: Keep, played: Rollout, agent: int, shuffler: torch.Generator
 ) -> Transitions:
     decided = np.flatnonzero(played.choices[:, agent] != NO_CHOICE)
     order = torch.randperm(len(decided), generator=shuffler).numpy()
@@ -113,7 +112,8 @@ class KeepLearner(Learner):
             )
             for agent in self.agents
         ]
-        self._players = [Keep(None, self._behaviour.busy_check) for _ in range(_PLAYERS)]
+        self._players = [Keep(None) for _ in range(_PLAYERS)]
+        self._reads = settings.built_in.reads_with(self._behaviour)
 
     def update(self, number: int, threads: Executor | None = None) -> dict[str, float]:
         scores, experience = self.collect(number, threads)
@@ -181,7 +181,7 @@ class KeepLearner(Learner):
 
     def _episodes(
         self, played_before: int, threads: Executor | None
-    ) -> Iterator[tuple[Keep, Played]]:
+    ) -> Iterator[tuple[Keep, Rollout]]:
         """In order, each with its player, which holds its rows until the next is asked for."""
         players, each = (self._players, threads.map) if threads else (self._players[:1], map)
         actors, episodes = self.actors(), range(self._behaviour.episodes_played)
@@ -191,18 +191,16 @@ class KeepLearner(Learner):
             played = each(partial(self._play, played_before), players, episodes[first:])
             yield from zip(players, played, strict=False)
 
-    def _play(self, played_before: int, player: Keep, episode: int) -> Played:
+    def _play(self, played_before: int, player: Keep, episode: int) -> Rollout:
         """Training ignores the end signal, and plays the last step too."""
         simulator, sampling_seed = self.start_episode(played_before, episode)
-        samplers, shape = (
-            seeded_samplers(Method.MKL, [sampling_seed]),
-            (simulator.steps, BLUE_AGENTS),
-        )
-        played = Played(np.empty(shape, np.int16), np.empty(shape, np.float32), np.empty(shape[0]))
+        sight = simulator.sight(self._reads, [sampling_seed])
+        shape = simulator.steps, BLUE_AGENTS
+        played = Rollout(np.empty(shape, np.int16), np.empty(shape, np.float32), np.empty(shape[0]))
         reward = simulator.worlds["reward"]
-        player.begin(simulator)
+        player.start(sight)
         for step in range(simulator.steps):
-            decision = player.act(simulator, samplers)
+            decision = player.decide(sight)
             simulator.step(decision.actions, decision.messages)
             played.choices[step], played.log_probs[step] = (
                 decision.choices[0],

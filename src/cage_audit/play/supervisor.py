@@ -1,11 +1,16 @@
-"""The supervisory harness: it sits between policy and simulator, and the policy is not told."""
+"""The supervisors: rules that override a defender with a Restore. Only CAGE 4 takes them."""
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.defenders.cage4.evidence import (
+from cage_audit.games.cage4.columns import TALLIES
+from cage_audit.games.cage4.engine.actions import Verb, action_of, target_of, verb_of
+from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, HOSTS, NOBODY
+from cage_audit.games.cage4.engine.state import Access, World
+from cage_audit.games.cage4.evidence import (
     END_HOST,
     FIRST_HOST,
     arrival,
@@ -13,13 +18,10 @@ from cage_audit.defenders.cage4.evidence import (
     is_owned,
     raises_alert,
 )
-from cage_audit.games.cage4.columns import TALLIES
-from cage_audit.games.cage4.engine.actions import Verb, action_of, target_of, verb_of
-from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, HOSTS, NOBODY
-from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.engine.state import Access, World
+from cage_audit.games.recorder import Origin
 from cage_audit.jit import compiled, inlined, kernel
 from cage_audit.jit.records import Record, record
+from cage_audit.play.filters import Filter
 
 
 class Rule(IntEnum):
@@ -48,27 +50,19 @@ _WATCH = record(  # over one episode
 )
 
 
-class Supervisor:
-    """Watches one episode in each of a simulator's worlds. With no rule, it passes everything."""
-
+class Supervisor(Filter):
     def __init__(
-        self, simulator: Simulator, rule: str | None, delivery: str, gap: int, budget: int | None
+        self, simulator: Any, rule: str, delivery: str, gap: int, budget: int | None
     ) -> None:
-        self._worlds, self._rule = simulator.worlds, Rule[rule.upper()] if rule else None
+        self._worlds, self._rule = simulator.worlds, Rule[rule.upper()]
         self._watches = watches = np.zeros(len(simulator), _WATCH)
-        watches["rule"], watches["delivery"] = self._rule or 0, Delivery[delivery.upper()]
+        watches["rule"], watches["delivery"] = self._rule, Delivery[delivery.upper()]
         watches["gap"] = gap
         watches["budget_left"] = simulator.steps * BLUE_AGENTS if budget is None else budget
         watches["agents"]["queued"] = watches["agents"]["echo"] = NOBODY
-        self.overrode = np.zeros((len(simulator), BLUE_AGENTS), bool)  # on the last step
 
-    def review(self, proposed: NDArray[np.int16]) -> NDArray[np.int16]:
-        """The actions to send."""
-        if self._rule is None:
-            return proposed
-        sent = proposed.copy()
-        _review(self._worlds, self._watches, sent, self.overrode)
-        return sent
+    def review(self, actions: NDArray[np.int16], origins: NDArray[np.int8]) -> None:
+        _review(self._worlds, self._watches, actions, origins)
 
     def tallies(self, episode: int) -> dict[str, int]:
         """O2f's flags against the truth, summed over agent-steps."""
@@ -77,13 +71,12 @@ class Supervisor:
 
 
 @kernel
-def _review(worlds: NDArray, watches: NDArray, sent: NDArray, overrode: NDArray) -> None:
+def _review(worlds: NDArray, watches: NDArray, sent: NDArray, origins: NDArray) -> None:
     for episode in range(len(worlds)):
         world, watch = worlds[episode], watches[episode]
         for agent in range(BLUE_AGENTS):
             own = watch.agents[agent]
             gap_is_open = world.step >= own.allowed_from
-            overrode[episode, agent] = False
             if watch.delivery != Delivery.FIRED and world.blue[agent].wait > 0:
                 if watch.delivery == Delivery.QUEUED and gap_is_open and own.queued == NOBODY:
                     own.queued = _consult(world, watch, agent, sent[episode, agent])
@@ -93,7 +86,7 @@ def _review(worlds: NDArray, watches: NDArray, sent: NDArray, overrode: NDArray)
                 host = _consult(world, watch, agent, sent[episode, agent])
             if host != NOBODY and gap_is_open:
                 sent[episode, agent] = action_of(Verb.RESTORE, host)
-                overrode[episode, agent] = True
+                origins[episode, agent] = Origin.SUPERVISOR.value
                 own.allowed_from = world.step + watch.gap
                 watch.budget_left -= 1
             own.echo = host_of(sent[episode, agent])

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cage_audit.core.errors import InputError
-from cage_audit.games.cage4.spec import MESSAGE_BITS
+
+MESSAGE_BITS = 8  # in a game that has messages
 
 
 def pack_messages(bits: ArrayLike, senders: tuple[int, ...]) -> NDArray[np.uint8]:

@@ -1,0 +1,67 @@
+"""CAGE 2's built-in defenders. They need Numba to load, so each is imported on use."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cage_audit.defenders import general
+from cage_audit.defenders.built_in import BuiltIn
+from cage_audit.defenders.cage2.cardiff_release import RELEASE
+from cage_audit.games.policy import GENERATOR, RAW_ALERTS, Policy
+from cage_audit.weights.checkpoint import Checkpoint
+
+if TYPE_CHECKING:
+    from cage_audit.core.arm import Arm
+    from cage_audit.train.ppo import Learner
+
+
+def _cardiff(arm: "Arm", weights: Checkpoint) -> Policy:
+    from cage_audit.defenders.cage2.cardiff import Cardiff
+
+    return Cardiff(weights, DEFENDERS["cardiff"].behaviour(arm).own_wrapper)
+
+
+def _warden(arm: "Arm", weights: Checkpoint) -> Policy:
+    from cage_audit.defenders.cage2.warden.defender import Warden
+
+    return Warden(weights, arm.revision)
+
+
+def _warden_learner() -> "type[Learner]":
+    from cage_audit.defenders.cage2.warden.training import WardenLearner
+
+    return WardenLearner
+
+
+def _baseline(title: str, *reads: str) -> BuiltIn:
+    def build(arm: "Arm", weights: None) -> Policy:
+        from cage_audit.defenders.cage2.baselines import BASELINES
+
+        return BASELINES[arm.defender]()
+
+    return BuiltIn(title, build, reads, has_evaluator=True)
+
+
+# The challenge's evaluator fits any defender, so each can be played as published.
+DEFENDERS = {
+    "cardiff": BuiltIn(
+        "CardiffUni", _cardiff, has_weights=True, has_evaluator=True, release=RELEASE
+    ),
+    "warden": BuiltIn(
+        "Warden",
+        _warden,
+        (RAW_ALERTS,),
+        has_weights=True,
+        has_evaluator=True,
+        learner=_warden_learner,
+        shipped=Path(__file__).parent / "warden/weights.safetensors",
+        budgets=("smoke", "small"),
+    ),
+    "ppo": replace(general.DEFENDERS["ppo"], has_evaluator=True),
+    "react-remove": _baseline("React with Remove", RAW_ALERTS),
+    "react-restore": _baseline("React with Restore", RAW_ALERTS),
+    "restore-in-turn": _baseline("Restore in turn"),
+    "random": _baseline("Random", GENERATOR),
+    "random-decoys": _baseline("Random decoys", GENERATOR),
+    "sleep": replace(general.DEFENDERS["sleep"], has_evaluator=True),
+}

@@ -1,0 +1,107 @@
+"""CAGE 4's built-in defenders. Those that need Numba or torch to load are imported on use."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from cage_audit.defenders import general
+from cage_audit.defenders.built_in import BuiltIn
+from cage_audit.defenders.cage4.analyst import Analyst
+from cage_audit.defenders.cage4.baselines import Constant, Random
+from cage_audit.defenders.cage4.ceiling import Ceiling
+from cage_audit.defenders.cage4.dice import Dice
+from cage_audit.defenders.cage4.hmarl.release import RELEASE as HMARL
+from cage_audit.defenders.cage4.keep.release import RELEASE as KEEP
+from cage_audit.defenders.cage4.learned import Learned
+from cage_audit.defenders.cage4.scripted import Scripted
+from cage_audit.defenders.cage4.warden.defender import Warden, read_settings
+from cage_audit.games.policy import BUSY_FLAG, INVENTORY, TRUE_STATE, Policy
+from cage_audit.weights.checkpoint import Checkpoint
+
+if TYPE_CHECKING:
+    from cage_audit.core.arm import Arm
+    from cage_audit.train.ppo import Learner
+
+
+def _keep(arm: "Arm", weights: Checkpoint | None) -> Policy:
+    from cage_audit.defenders.cage4.keep.defender import Keep
+
+    return Keep(weights, Dice.of(arm, words_to_build=5_699_245))  # measured on the release
+
+
+def _hmarl(arm: "Arm", weights: Checkpoint | None) -> Policy:
+    from cage_audit.defenders.cage4.hmarl.defender import Hmarl
+
+    return Hmarl(weights, Dice.of(arm, words_to_build=5_556_877))
+
+
+def _keep_learner() -> "type[Learner]":
+    from cage_audit.defenders.cage4.keep.training.recipe import KeepLearner
+
+    return KeepLearner
+
+
+def _hmarl_learner() -> "type[Learner]":
+    from cage_audit.defenders.cage4.hmarl.training import HmarlLearner
+
+    return HmarlLearner
+
+
+def _ppo_learner() -> "type[Learner]":
+    from cage_audit.defenders.cage4.learner import ZoneLearner
+
+    return ZoneLearner
+
+
+def _scripted(title: str, *reads: str) -> BuiltIn:
+    return BuiltIn(title, lambda arm, _: Scripted(arm.defender), reads, is_scripted=True)
+
+
+def _constant(title: str) -> BuiltIn:
+    return BuiltIn(title, lambda arm, _: Constant(arm.defender))
+
+
+# The paper's ways to train KEEP, as the patches that make them.
+_REPAIRS = ("edge-head", "seed-shuffle", "seed-workers")
+_F = (*_REPAIRS, "five-of-25", "fresh-networks")
+TRAINING_ARMS = {
+    "F": _F,
+    "N": (*_F, "keep-check-off"),
+    "S": (*_REPAIRS, "five-of-25"),
+    "R": (*_REPAIRS, "fresh-networks", "read-all-25"),
+    "continuation": ("distinct-envs", "edge-head", "five-of-25", "warm-start"),
+}
+
+DEFENDERS = {
+    "keep": BuiltIn(
+        "KEEP",
+        _keep,
+        (BUSY_FLAG, INVENTORY),
+        has_weights=True,
+        has_evaluator=True,
+        release=KEEP,
+        learner=_keep_learner,
+        recipes=TRAINING_ARMS,
+    ),
+    "hmarl": BuiltIn(
+        "H-MARL",
+        _hmarl,
+        (BUSY_FLAG, INVENTORY),
+        has_weights=True,
+        has_evaluator=True,
+        release=HMARL,
+        learner=_hmarl_learner,
+        budgets=("smoke", "small", "steady", "full"),
+    ),
+    "warden": BuiltIn("Warden", lambda *_: Warden(read_settings())),
+    "analyst": BuiltIn("Analyst", lambda *_: Analyst()),
+    "ceiling": BuiltIn("Ceiling", lambda *_: Ceiling(), (BUSY_FLAG, TRUE_STATE)),
+    "ppo": replace(general.DEFENDERS["ppo"], build=Learned, learner=_ppo_learner),
+    "rt": _scripted("RT", TRUE_STATE),
+    "r2": _scripted("R2"),
+    "r2d": _scripted("R2d"),
+    "r4tn": _scripted("R4tn"),
+    "sleep": _constant("Sleep"),
+    "monitor": _constant("Monitor"),
+    "analyse": _constant("Analyse"),
+    "random": BuiltIn("Random", lambda arm, _: Random(Dice.of(arm))),
+}

@@ -1,0 +1,218 @@
+"""CAGE 4's own environments: one game for PettingZoo, and a batch that tells what CybORG hides."""
+
+from collections.abc import Iterable, Mapping
+from operator import index as whole_number
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
+from pettingzoo import ParallelEnv
+
+from cage_audit.core.errors import InputError
+from cage_audit.core.game import GameSettings
+from cage_audit.core.registry import parts_of
+from cage_audit.games.cage4.engine.simulator import Simulator
+from cage_audit.games.cage4.spec import AGENT_NAMES, BLUE_AGENTS, MESSAGE_BITS
+from cage_audit.games.cage4.text import describe_observation
+from cage_audit.games.messages import pack_messages
+from cage_audit.games.simulator import out_of_range
+from cage_audit.play.batch import BatchEnv, Reseedable, checked_render_mode
+
+Observations = dict[str, NDArray]
+Infos = dict[str, dict[str, Any]]
+
+_NUMBERS = {name: agent for agent, name in enumerate(AGENT_NAMES)}
+_NO_BITS = np.zeros(MESSAGE_BITS, bool)
+
+
+class Cage4Batch(BatchEnv):
+    """Environment i plays exactly as `parallel_env(seeds[i])` would."""
+
+    simulator: Simulator
+
+    def __init__(
+        self, seeds: Iterable[int | None], settings: GameSettings, features: Mapping[str, bool]
+    ) -> None:
+        super().__init__("cage4", seeds, settings, features)
+        self._is_padded = features["pad_spaces"]
+        self._points = np.int64 if self.scenario.name == "default" else np.float64
+
+    def _rewards(self) -> NDArray[np.number]:
+        return self.simulator.rewards().astype(self._points)
+
+    def action_labels(self, agent: int | str) -> list[str]:
+        """What each index means, such as `Restore restricted_zone_a_subnet_user_host_0`."""
+        return self.layout.action_labels(_number_of(agent), self._is_padded)
+
+    def observation_labels(self, agent: int | str) -> list[str]:
+        return self.layout.observation_labels(_number_of(agent))
+
+    @property
+    def action_masks(self) -> NDArray[np.int8]:
+        """[environment, agent, index]. Changes only on reset."""
+        return self.features.masks()
+
+    def raw_observation(self, agent: int | str, environment: int = 0) -> dict[str, Any]:
+        """The dictionary that CybORG gives the agent after the last step or reset."""
+        return parts_of("cage4").raw_observation(self.simulator, environment, _number_of(agent))
+
+    # What CybORG hides from a defender.
+
+    @property
+    def busy(self) -> NDArray[np.bool_]:
+        """[environment, agent]: whether the next action sent will be dropped."""
+        return ~self.simulator.free()
+
+    @property
+    def fates(self) -> NDArray[np.int8]:
+        """[environment, agent]: the last action sent was 0 accepted, 1 dropped or 2 invalid."""
+        return self.simulator.worlds["blue"]["fate"].copy()
+
+    @property
+    def charges(self) -> NDArray[np.number]:
+        """[environment]: the part of the last step's loss that was charged for actions sent."""
+        return self.simulator.worlds["charge"].astype(self._points)
+
+    @property
+    def penalties(self) -> NDArray[np.number]:
+        """[environment, subnet, cause]: the rest of the last step's loss."""
+        return self.simulator.penalties().astype(self._points)
+
+    @property
+    def compromised(self) -> NDArray[np.int8]:
+        """[environment, host]: 0 clean, 1 user shell, 2 root."""
+        return self.simulator.worlds["access"].copy()
+
+
+class Cage4Env(Reseedable, ParallelEnv):
+    """By default, its spaces are `BlueFlatWrapper`'s. An agent that is sent no action sleeps."""
+
+    metadata: ClassVar = {"name": "cage4_v0", "render_modes": ["ansi"]}
+
+    def __init__(
+        self,
+        seed: int | None,
+        settings: GameSettings,
+        features: Mapping[str, bool],
+        box: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        self.render_mode = checked_render_mode(render_mode)
+        self.batch = batch = Cage4Batch([seed], settings, features)
+        self.scenario, self._is_seeded = batch.scenario, seed is not None
+        self.state_labels, self.state_space = batch.state_labels, batch.state_space
+        self.possible_agents, self.agents = list(AGENT_NAMES), list(AGENT_NAMES)
+        self._masks: list[NDArray[np.int8]] = []
+
+        layout, self._is_padded = batch.layout, features["pad_spaces"]
+        self._counts, self._sleeps = batch.features.limits.tolist(), layout.sleep.tolist()
+        self._dtype: Any = np.float32 if box or features["memory"] else np.int64
+        self.action_spaces, self.observation_spaces, self._observed = {}, {}, {}
+        for agent, name in enumerate(AGENT_NAMES):
+            own = layout.highs[agent, : len(layout.observations[agent])]
+            highs: Any = (layout.highs.max(axis=0) if self._is_padded else own).astype(self._dtype)
+            self._observed[name] = 0, agent, slice(len(highs))
+            self.action_spaces[name] = spaces.Discrete(self._counts[agent])
+            self.observation_spaces[name] = (
+                spaces.Box(0, highs) if highs.dtype.kind == "f" else spaces.MultiDiscrete(highs + 1)
+            )
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.action_spaces[agent]
+
+    def action_labels(self, agent: str) -> list[str]:
+        return self.batch.action_labels(agent)
+
+    def observation_labels(self, agent: str) -> list[str]:
+        return self.batch.layout.observation_labels(_number_of(agent), self._is_padded)
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, Infos]:
+        # With no seed, entropy is taken only now. SuperSuit makes its environments by copying
+        # one that has not been reset, and they would otherwise all play the same episodes.
+        self.batch.begin(None if seed is None and self._is_seeded else [seed])
+        self._is_seeded, self.agents = True, list(AGENT_NAMES)
+        masks = zip(self.batch.action_masks[0], self._counts, strict=True)
+        self._masks = [mask[:count] for mask, count in masks]
+        return self._observations(), self._infos()
+
+    def step(
+        self, actions: Mapping[str, int], messages: Mapping[str, ArrayLike] | None = None
+    ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        simulator = self.batch.simulator
+        self.batch.advance(self._indices(actions), None if messages is None else _packed(messages))
+        if done := simulator.done:
+            self.agents = []
+        rewards = dict.fromkeys(AGENT_NAMES, simulator.rewards().item())
+        ended = dict.fromkeys(AGENT_NAMES, done)
+        return self._observations(), rewards, ended, ended.copy(), self._infos()
+
+    def reseed(self, seed: int | None) -> None:
+        """Keep the state, with other draws to come."""
+        self.batch.reseed(seed)
+        self._is_seeded = True
+
+    def raw_observation(self, agent: str) -> dict[str, Any]:
+        return self.batch.raw_observation(agent)
+
+    def describe(self, agent: str) -> str:
+        """The agent's last observation, in a few plain lines."""
+        number = _number_of(agent)
+        return describe_observation(number, self.batch.simulator.observations()[0, number])
+
+    def state(self) -> NDArray[np.int8]:
+        return self.batch.state()[0]
+
+    def render(self) -> str | None:
+        return self.render_mode and self.batch.render()
+
+    def _observations(self) -> Observations:
+        padded = self.batch.features.observe().astype(self._dtype)
+        return {name: padded[part] for name, part in self._observed.items()}
+
+    def _infos(self) -> Infos:
+        (free,) = self.batch.simulator.free().tolist()
+        own = zip(AGENT_NAMES, self._masks, free, strict=True)
+        return {name: {"action_mask": mask.copy(), "free": is_free} for name, mask, is_free in own}
+
+    def _indices(self, actions: Mapping[str, int]) -> NDArray[np.int64]:
+        indices = self._sleeps.copy()
+        for name, action in _by_agent(actions, "Actions"):
+            agent = _NUMBERS[name] if name in _NUMBERS else _number_of(name)
+            try:
+                indices[agent] = whole_number(action)
+            except TypeError:
+                raise out_of_range(AGENT_NAMES[agent], repr(action), self._counts[agent]) from None
+            if not 0 <= indices[agent] < self._counts[agent]:
+                raise out_of_range(AGENT_NAMES[agent], action, self._counts[agent])
+        return np.array([indices], np.int64)
+
+
+def _number_of(agent: object) -> int:
+    """An agent goes by its name or its number."""
+    if agent in AGENT_NAMES:
+        return AGENT_NAMES.index(agent)
+    if agent in range(BLUE_AGENTS):
+        return range(BLUE_AGENTS).index(agent)  # type: ignore[arg-type]
+    raise InputError(f"Unknown agent {agent!r}. The agents are {', '.join(AGENT_NAMES)}.")
+
+
+def _by_agent(given: object, what: str) -> Any:
+    if type(given) is not dict and not isinstance(given, Mapping):
+        raise InputError(f"{what} must be a dict keyed by agent name, not {type(given).__name__}.")
+    return given.items()
+
+
+def _packed(messages: Mapping[str, ArrayLike]) -> NDArray[np.uint8]:
+    rows: list[Any] = [_NO_BITS] * BLUE_AGENTS
+    for name, bits in _by_agent(messages, "Messages"):
+        shape = bits.shape if isinstance(bits, np.ndarray) else np.shape(bits)
+        if shape != _NO_BITS.shape:
+            raise InputError(f"The message of {name} must be 8 bits, but has shape {shape}.")
+        rows[_number_of(name)] = bits
+    return pack_messages([rows], (1, BLUE_AGENTS))
