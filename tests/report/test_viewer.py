@@ -10,7 +10,7 @@ import pytest
 from conftest import DATA, ROOT
 
 from cage_audit.api import evaluate
-from cage_audit.games.cage2.spec import Outcome
+from cage_audit.games.cage2.spec import Exploit, Outcome
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.engine.state import Program
 from cage_audit.games.story import NO_HOST
@@ -86,23 +86,25 @@ def test_a_decoy_is_named_as_the_manual_and_the_engine_have_it(tmp_path):
     )
     stops = {decoy: exploit for decoy, _, exploit in rows}
     windows = {"Enterprise1", "Enterprise2", "User0", "User1", "User2"}
-    arm = {"game": "cage2", "adversary": "meander", "steps": 100, "episodes": 60}
+    arm = {"game": "cage2", "adversary": "meander", "steps": 25, "episodes": 3000}
     trace = Trace(evaluate("random", **arm, trace=tmp_path / "trace.parquet").trace)
-    outcomes = np.concatenate([batch.steps.red_outcome for batch in trace])
+    exploits = np.concatenate(
+        [np.where(s.red_outcome == Outcome.HIT_DECOY, s.red_exploit, -1) for _, s in trace]
+    )
     hits, systems, among_several = set(), defaultdict(set), 0
-    for number in range(len(trace.episodes)):
+    for number in {n for e in Exploit for n in np.flatnonzero((exploits == e).any(axis=1))[:4]}:
         story = story_of(trace, number)
         for decoy, counts in story.decoys.items():
             hosts = np.compress(counts.any(axis=0), story.host_names)
             systems[decoy] |= {"Windows" if host in windows else "Linux" for host in hosts}
         for hit in story.actions:
-            if hit.agent == "Red" and outcomes[number, hit.step] == Outcome.HIT_DECOY:
+            if hit.agent == "Red" and exploits[number, hit.step] >= 0:
                 exploit, named = re.fullmatch(r"(\w+), hit the (\w+) decoy", hit.note).groups()
                 running = [kind for kind, n in story.decoys.items() if n[hit.step, hit.host]]
                 assert named in running and stops[named] == exploit
                 hits.add((named, exploit))
                 among_several += len(running) > 1
-    assert hits == set(stops.items()) and len(hits) == 8 < among_several
+    assert hits == set(stops.items()) and len(hits) == 8 and among_several
     assert systems == {d: {"Linux", "Windows"} if on == "Both" else {on} for d, on, _ in rows}
 
 

@@ -154,9 +154,8 @@ def _blue_actions(steps: Steps) -> Iterator[Action]:
 
 
 def _red_actions(steps: Steps) -> Iterator[Action]:
-    worked = getattr(steps, "red_worked", np.ones_like(steps.red))  # older traces do not say
     for step, agent in np.argwhere(steps.red != SLEEP):
-        note = "" if worked[step, agent] else "failed"
+        note = "" if steps.red_worked[step, agent] else "failed"
         yield Action(step, _RED[agent], *_described(steps.red[step, agent]), note)
 
 
@@ -176,18 +175,11 @@ def _charges(steps: Steps, rules: np.void) -> Iterator[Loss]:
 
 def _penalties(steps: Steps, rules: np.void) -> Iterator[Loss]:
     for step, harm in np.argwhere(steps.penalties):
-        cause, hosts = _CAUSES[Harm(harm)], _harmed(steps, step, Harm(harm))
-        if len(hosts) != steps.harms[step, harm]:
+        cause = _CAUSES[Harm(harm)]
+        hosts = np.flatnonzero(getattr(steps, HARMED_COLUMNS[harm])[step])
+        if len(hosts) != steps.harms[step, harm]:  # the trace does not say where each fell
             yield Loss(step, cause, NO_HOST, steps.penalties[step, harm])
             continue
         for host in hosts:
             if points := rules["penalty"][steps.phase[step], host // SLOTS, harm]:
                 yield Loss(step, cause, host, points)
-
-
-def _harmed(steps: Steps, step: int, harm: Harm) -> NDArray:
-    """Older traces have no column of hosts. In them, only red's Impacts show where they fell."""
-    if hasattr(steps, HARMED_COLUMNS[harm]):
-        return np.flatnonzero(getattr(steps, HARMED_COLUMNS[harm])[step])
-    verbs, targets = np.divmod(steps.red[step], TARGETS)
-    return targets[(verbs == Verb.IMPACT) & (harm in (Harm.IMPACT, Harm.FAILED_IMPACT))]
