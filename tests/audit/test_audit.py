@@ -68,16 +68,15 @@ def test_a_whole_audit(cli, submission, tmp_path):
 
 @pytest.mark.slow
 def test_finished_episodes_outlive_a_fault_and_are_not_played_again(cli, submission, tmp_path):
-    out, fixed, count = tmp_path / "out", tmp_path / "fixed", tmp_path / "count"
+    out, count = tmp_path / "out", tmp_path / "count"
     path = submission(
         f"""
         if (self.name, controller.step_count) == ("blue_agent_1", 3):
             with open({str(count)!r}, "a") as file:
                 file.write(".")
-            assert os.path.getsize({str(count)!r}) < 3 or os.path.exists({str(fixed)!r})
+                assert file.tell() != 3
         return action_space.sample()
-        """,
-        top="import os",
+        """
     )
     command = ("audit", path, *QUICK, "--episodes", 4, "--json")
     failed = cli(*command, "--out", out, "--workers", 1)
@@ -87,7 +86,6 @@ def test_finished_episodes_outlive_a_fault_and_are_not_played_again(cli, submiss
     assert [len(Trace(part).episodes) for part in out.glob("unfinished/*/*")] == [2]
     assert "does not exist" in cli("compare", out, out).stderr
 
-    fixed.touch()
     resumed = cli(*command, "--out", out, "--workers", 1)
     assert (count.read_text(), (out / "unfinished").exists()) == ("." * 6, False)
     whole = cli(*command, "--out", tmp_path / "other", "--workers", 3)

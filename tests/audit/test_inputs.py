@@ -105,3 +105,12 @@ def test_rules_that_are_imported_late_count(tmp_path, capsys):
     after = card()
     assert (round(before.score.mean, 1), round(after.score.mean, 1)) == (-181.1, -1774.0)
     assert before.artifact.sha256 != after.artifact.sha256
+
+
+def test_no_finished_audit_of_a_program_that_asks_a_process_is_kept(tmp_path, capsys):
+    (path := tmp_path / "own/p.py").parent.mkdir()
+    path.write_text("import os\nos.system('true')\nact = lambda *_: 0")
+    for _ in range(2):
+        options = {"game": "cage2", "episodes": 1, "score_only": True, "python": OTHER_PYTHON}
+        api.audit(path, tmp_path / "out", workers=1, **options)
+    assert "superseded" in capsys.readouterr().err

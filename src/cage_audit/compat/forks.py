@@ -1,10 +1,11 @@
 """Finding the checkout that a program came with, and what has been changed in it."""
 
-import ast
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+
+from cage_audit.core.meaning import meaning_of
 
 _CHECKED = ("*.py", "*.yaml")
 
@@ -33,29 +34,13 @@ def _digests(file: Path) -> Iterator[str]:
     yield _short(text)
     if file.suffix == ".py":
         try:
-            yield _short(repr(_meaning(ast.parse(text))).encode())
+            yield _short(meaning_of(text))
         except (SyntaxError, ValueError):
             return
 
 
 def _short(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:10]
-
-
-def _meaning(node: object) -> object:
-    """Unlike `ast.dump`, it is the same in each version of Python."""
-    if isinstance(node, list):
-        return [_meaning(part) for part in node if not _is_remark(part)]
-    if isinstance(node, ast.Constant):
-        return repr(node.value)
-    if isinstance(node, ast.AST):
-        fields = ((name, _meaning(value)) for name, value in ast.iter_fields(node))
-        return type(node).__name__, [field for field in fields if field[1] not in (None, [])]
-    return node
-
-
-def _is_remark(node: object) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def digests_of(checkout: Path) -> dict[str, list[str]]:

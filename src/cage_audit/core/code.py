@@ -1,6 +1,5 @@
 """What identifies our own code behind a result. Source is read and never imported."""
 
-import ast
 import hashlib
 import subprocess
 from enum import Enum
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from cage_audit import __version__
 from cage_audit.core.files import project_file
+from cage_audit.core.meaning import meaning_of
 
 _PACKAGE = Path(__file__).parents[1]
 _SHOWING = ("paper", "release", "report")
@@ -39,7 +39,7 @@ def code_digest(stage: Stage) -> str:
     for file in sorted(filter(stage.covers, filter(Path.is_file, _PACKAGE.rglob("*")))):
         content = file.read_bytes()
         if file.suffix == ".py" and stage is not Stage.PROGRAM:
-            content = _meaning(content)
+            content = meaning_of(content)
         digest.update(file.relative_to(_PACKAGE).as_posix().encode())
         digest.update(hashlib.sha256(content).digest())
     return digest.hexdigest()
@@ -59,22 +59,3 @@ def this_commit() -> str:
     except (OSError, subprocess.CalledProcessError):
         pass
     return f"release {__version__}"
-
-
-@cache
-def _meaning(source: bytes) -> bytes:
-    return repr(_spelled(ast.parse(source))).encode()
-
-
-def _spelled(value: object) -> object:
-    """Unlike `ast.dump`, it leaves out docstrings, and empty fields, which each Python adds to."""
-    if isinstance(value, list):
-        return [_spelled(item) for item in value if not _is_docstring(item)]
-    if not isinstance(value, ast.AST):
-        return value
-    fields = ((key, _spelled(field)) for key, field in ast.iter_fields(value))
-    return type(value).__name__, [pair for pair in fields if pair[1] not in (None, [])]
-
-
-def _is_docstring(node: object) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
