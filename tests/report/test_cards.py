@@ -9,7 +9,6 @@ from scipy import stats
 
 from cage_audit.core.arm import Arm
 from cage_audit.core.game import Batch
-from cage_audit.games.cage4 import playing
 from cage_audit.play.evaluate import evaluate
 from cage_audit.report.card import Score, read_card
 from cage_audit.report.card_text import card_table

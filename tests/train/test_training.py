@@ -14,7 +14,7 @@ import torch
 
 from cage_audit.defenders.cage4.hmarl.training import HmarlLearner
 from cage_audit.defenders.cage4.keep.training.recipe import (
-    Played,
+    Rollout,
     Transitions,
     rewards_of,
     standardised_returns,
@@ -57,7 +57,7 @@ def run(cli, tmp_path):
 
 
 def test_busy_steps_pay_the_next_decision_and_can_lose_the_end():
-    played = Played(None, None, np.array([-1, -2, -4, -8, -16]))
+    played = Rollout(None, None, np.array([-1, -2, -4, -8, -16]))
     rewards, is_terminal = rewards_of(played, np.array([0, 3]))
     assert (rewards.tolist(), is_terminal.tolist()) == ([-1, -14], [False, False])
     rewards, is_terminal = rewards_of(played, np.array([0, 4]))

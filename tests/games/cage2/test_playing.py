@@ -7,7 +7,8 @@ import pytest
 
 from cage_audit import cage2_env
 from cage_audit.core.arm import Arm
-from cage_audit.games.cage2 import playing, scenario
+from cage_audit.core.registry import parts_of
+from cage_audit.games.cage2 import scenario
 from cage_audit.games.cage2.spec import HOST_OF, VERB_OF, Decoy, Effect, Verb
 from cage_audit.play.evaluate import evaluate
 from cage_audit.traces.reader import Trace
@@ -147,9 +148,9 @@ def test_what_is_not_cage_2s_is_refused_by_name(settings, message):
 
 
 def test_an_edited_default_that_no_recording_meets_is_noticed(monkeypatch):
-    assert playing.repeats_original()
+    assert parts_of("cage2").original().is_repeated()
     monkeypatch.setitem(scenario._ACCESS_COSTS, "Defender", 5.0)
-    assert not playing.repeats_original()
+    assert not parts_of("cage2").original().is_repeated()
 
 
 def test_weights_of_the_other_game_are_refused(tmp_path):

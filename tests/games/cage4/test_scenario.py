@@ -7,8 +7,9 @@ from conftest import ROOT
 
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
+from cage_audit.core.registry import parts_of
 from cage_audit.defenders.cage4.keep.defender import Keep
-from cage_audit.games.cage4 import playing, scenario
+from cage_audit.games.cage4 import scenario
 from cage_audit.games.cage4.engine.actions import SLEEP, Verb, action_of
 from cage_audit.games.cage4.engine.layout import FIRST_SERVER, SLOTS
 from cage_audit.games.cage4.engine.simulator import Simulator
@@ -85,9 +86,9 @@ def test_a_dict_may_be_a_files_whole_content(saved):
     ],
 )
 def test_an_engine_with_an_edited_default_does_not_repeat_cyborg(monkeypatch, table, key, value):
-    assert playing.repeats_original()
+    assert parts_of("cage4").original().is_repeated()
     monkeypatch.setitem(table, key, value)
-    assert not playing.repeats_original()
+    assert not parts_of("cage4").original().is_repeated()
 
 
 def test_a_scenario_is_rebuilt_from_its_changes():
