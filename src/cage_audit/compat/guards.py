@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import Any, ClassVar, NoReturn
 
 from cage_audit.compat.limits import is_library, stop
@@ -81,6 +82,22 @@ class Extensible(Partial):
 
 def _defined(kind: type, name: str) -> Any:
     return next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), None)
+
+
+class Hooks:
+    """Some methods of a class, as we wrote them. While they stand, a faster way gives the same."""
+
+    def __init__(self, kind: type, *names: str) -> None:
+        self._kind, self._names, self._get = kind, frozenset(names), attrgetter(*names)
+        self.accept()
+
+    def accept(self) -> None:
+        """Take them as they now are. An audit's watch on them changes no result."""
+        self._stock = self._get(self._kind)
+
+    def are_stock(self, instance: Any) -> bool:
+        is_ours = isinstance(instance, self._kind) and self._get(type(instance)) == self._stock
+        return is_ours and self._names.isdisjoint(vars(instance))
 
 
 class Guarded(type):

@@ -47,7 +47,11 @@ class Restore(_OnHost, hooks=HOOKS):
 
 
 def _decoy(name: str) -> Any:
-    return Guarded(f"Decoy{name}", (_OnHost,), {"__module__": __name__}, hooks=HOOKS)
+    own = {
+        "__module__": __name__,
+        "_parameters": "agent session hostname decoy_type candidate_decoys",
+    }
+    return Guarded(f"Decoy{name}", (_OnHost,), own, hooks=HOOKS)
 
 
 DecoyApache, DecoyFemitter, DecoyHarakaSMPT = map(_decoy, ("Apache", "Femitter", "HarakaSMPT"))
@@ -83,11 +87,11 @@ class DiscoverNetworkServices(_OnAddress):
 
 
 class ExploitRemoteService(_OnAddress):
-    pass
+    _parameters = "ip_address agent session exploit_action_selector priority"
 
 
 class PrivilegeEscalate(_OnHost):
-    pass
+    _parameters = "agent session hostname escalate_action_selector"
 
 
 class Impact(_OnHost):

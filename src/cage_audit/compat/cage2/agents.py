@@ -32,11 +32,10 @@ class _Reacting(Untrained):
     _answer: Any
 
     def __init__(self) -> None:
-        self.end_episode()
-
-    def end_episode(self) -> None:
         self.host_list: list[str] = []
         self.last_action: str | None = None
+
+    end_episode = __init__
 
     def get_action(self, observation: Any, action_space: Any) -> Action:
         for host, entry in observation.items() if self.last_action == "Monitor" else ():

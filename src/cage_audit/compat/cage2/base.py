@@ -74,7 +74,7 @@ class Relaying(BaseWrapper):
 
     get_observation, get_agent_state = _relayed("get_observation"), _relayed("get_agent_state")
     get_ip_map, get_rewards = _relayed("get_ip_map"), _relayed("get_rewards")
-    get_reward_breakdown = _relayed("get_reward_breakdown")
+    get_last_action = _relayed("get_last_action")
 
     def get_attr(self, attribute: str) -> Any:
         return self.env.get_attr(attribute)

@@ -185,7 +185,10 @@ class CybORG(Extensible):
                 if verb == RedVerb.SCAN
                 else actions.ExploitRemoteService
             )
-            return kind(0, "Red", observer.addresses[target])
+            action = kind(0, "Red", observer.addresses[target])
+            if verb == RedVerb.EXPLOIT:
+                vars(action)["sub_action"] = Absent("the exploit that red chose")
+            return action
         on_host = actions.PrivilegeEscalate if verb == RedVerb.ESCALATE else actions.Impact
         return on_host(0, "Red", HOST_NAMES[target])
 

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from cage_audit.compat.cage2.actions import DiscoverNetworkServices
 from cage_audit.compat.cage2.base import Relaying
 from cage_audit.compat.cage2.enums import TrinaryEnum
+from cage_audit.compat.guards import Hooks
 
-_ACTIVITY, _COMPROMISED = 3, 4  # places in a row
+_ADDRESS, _ACTIVITY, _COMPROMISED, _SCANNED = 1, 3, 4, 4  # places in a row
 _BITS = {
     **{"None": (0, 0), "Scan": (1, 0), "Exploit": (1, 1)},
     **{"No": (0, 0), "Unknown": (1, 0), "User": (0, 1), "Privileged": (1, 1)},
@@ -29,19 +31,37 @@ class TrueTableWrapper(Relaying):
     def __init__(self, env: Any = None, agent: Any = None, observer_mode: bool = True) -> None:
         super().__init__(env, agent)
         self.observer_mode, self.step_counter = observer_mode, -1
+        self.scanned_ips: set[str] = set()
 
     def reset(self, agent: Any = None) -> Any:
-        self.step_counter = -1
-        return super().reset(agent)
+        self.step_counter, self.scanned_ips = -1, set()
+        result = self.env.reset(agent)
+        result.observation = self.observation_change(result.observation)
+        return result
 
     def observation_change(self, observation: Any) -> Any:
         self.step_counter += 1
-        return observation if self.observer_mode else self.get_table()
+        self._update_scanned()
+        return observation if self.observer_mode else self._create_true_table()
+
+    def _update_scanned(self) -> None:
+        """It knows only of the scans that it has seen."""
+        action = self.get_last_action(agent="Red") if self.step_counter > 0 else None
+        if type(action) is DiscoverNetworkServices:
+            self.get_observation(agent="Red")  # CybORG reads it, through any wrapper in between
+            self.scanned_ips.add(str(action.ip_address))
 
     def get_table(self) -> Any:
-        return _table(
-            ["Known", "Scanned", "Access"], self.get_attr("_true_rows")(), TrinaryEnum.UNKNOWN
-        )
+        return self._create_true_table()
+
+    def get_action_space(self, agent: str) -> Any:
+        return self.get_attr("get_action_space")(agent)
+
+    def _create_true_table(self) -> Any:
+        rows = self.get_attr("_true_rows")()
+        for row in rows:
+            row[_SCANNED] &= row[_ADDRESS] in self.scanned_ips
+        return _table(["Known", "Scanned", "Access"], rows, TrinaryEnum.UNKNOWN)
 
     def get_agent_state(self, agent: str) -> Any:
         return self.get_table() if agent == "True" else super().get_agent_state(agent)
@@ -69,19 +89,26 @@ class BlueTableWrapper(Relaying):
         return result
 
     def observation_change(self, observation: Any, baseline: bool = False) -> Any:
-        success = observation["success"]
+        success, is_stock = observation["success"], _HOOKS.are_stock(self)
+        seen = observation if is_stock and self.output_mode != "anomaly" else deepcopy(observation)
         self._process_last_action()
         if baseline:
-            for row in self.blue_info.values():
-                row[_COMPROMISED] = "No"
-        anomalies = {} if baseline else self._detect_anomalies(observation)
-        self.info = self._process_anomalies(anomalies)
+            anomalies = {host: entry for host, entry in seen.items() if host != "success"}
+        else:
+            anomalies = self._detect_anomalies(seen)
+        self.info = self._process_anomalies({} if baseline and is_stock else anomalies)
+        for host, row in self.info.items() if baseline else ():
+            row[_ACTIVITY], row[_COMPROMISED], self.blue_info[host][_COMPROMISED] = (
+                "None",
+                "No",
+                "No",
+            )
         if self.output_mode == "vector":
             return self._create_vector(success)
         if self.output_mode == "table":
             return self._create_blue_table(success)
         if self.output_mode == "anomaly":
-            return deepcopy(self.baseline if baseline else anomalies) | {"success": success}
+            return anomalies | {"success": success}
         if self.output_mode == "raw":
             return observation
         raise NotImplementedError("output_mode must be table, vector, anomaly or raw.")
@@ -146,7 +173,10 @@ class BlueTableWrapper(Relaying):
         return _table(["Activity", "Compromised"], self.info.values(), success)
 
     def _create_vector(self, success: Any) -> Any:
-        words = (row[place] for row in self.info.values() for place in (_ACTIVITY, _COMPROMISED))
+        rows = (
+            self.info.values() if _HOOKS.are_stock(self) else self._create_blue_table(success).rows
+        )
+        words = (row[place] for row in rows for place in (_ACTIVITY, _COMPROMISED))
         return np.array([bit for word in words for bit in _BITS[word]])
 
     def get_table(self, output_mode: str = "blue_table") -> Any:
@@ -157,3 +187,9 @@ class BlueTableWrapper(Relaying):
     def get_observation(self, agent: str) -> Any:
         is_table = agent == "Blue" and self.output_mode == "table"
         return self.get_table() if is_table else super().get_observation(agent)
+
+
+_HOOKS = Hooks(
+    BlueTableWrapper,
+    *("_detect_anomalies", "_process_anomalies", "_interpret_connections", "_create_blue_table"),
+)

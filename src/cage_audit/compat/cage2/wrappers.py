@@ -10,6 +10,7 @@ import numpy as np
 
 from cage_audit.compat.cage2.base import BaseWrapper, Relaying
 from cage_audit.compat.cage2.tables import BlueTableWrapper
+from cage_audit.compat.guards import Absent
 from cage_audit.compat.limits import stop
 
 # Programs of its day hand these to libraries that check for gym's classes.
@@ -19,12 +20,21 @@ _gym: Any = import_module("gym" if find_spec("gym") else "gymnasium")
 class EnumActionWrapper(BaseWrapper):
     def __init__(self, env: Any = None, agent: Any = None) -> None:
         super().__init__(env, agent)
-        self.possible_actions: Any = None
+        self.possible_actions: Any = Absent("red's actions, which a new wrapper lists first")
         self.action_signature: dict[type, Any] = {}
         self._listed_from: Any = None
+        self._listed: list[Any] = []
 
     def step(self, agent: Any = None, action: Any = None) -> Any:
-        return super().step(agent, None if action is None else self.possible_actions[action])
+        chosen = None if action is None else self.possible_actions[action]
+        if chosen is not None and self._is_edited(action):
+            stop(f"an edit to {chosen} among a wrapper's possible_actions")
+        return super().step(agent, chosen)
+
+    def _is_edited(self, index: int) -> bool:
+        chosen, size = self.possible_actions[index], len(self._listed)
+        is_ours = -size <= index < size and chosen is self._listed[index]
+        return is_ours and vars(chosen) != self._as_made[index]
 
     def action_space_change(self, action_space: Any) -> int:
         for kind in action_space["action"].keys() - self.action_signature.keys():
@@ -33,12 +43,14 @@ class EnumActionWrapper(BaseWrapper):
         values = {name: list(action_space[name]) for name in set().union(*names.values())}
         if (list(names), values) != self._listed_from:
             self._listed_from = list(names), values
-            self.possible_actions = [
+            self._listed = [
                 kind(**dict(zip(own, chosen, strict=True)))
                 for kind, own in names.items()
                 for chosen in product(*map(values.__getitem__, own))
             ]
-        return len(self.possible_actions)
+            self._as_made = [vars(action).copy() for action in self._listed]
+        self.possible_actions = self._listed.copy()  # CybORG makes them anew each time
+        return len(self._listed)
 
 
 class OpenAIGymWrapper(_gym.Env, Relaying):
@@ -113,6 +125,12 @@ class ChallengeWrapper(_gym.Env, Relaying):
 
     def get_observation(self, agent: str) -> Any:
         return self.env.get_observation(agent)
+
+    def get_agent_state(self, agent: str) -> Any:
+        return self.env.get_agent_state(agent)
+
+    def get_reward_breakdown(self, agent: str) -> Any:
+        return self.get_attr("get_reward_breakdown")(agent)
 
     def get_action_space(self, agent: Any = None) -> Any:
         return self.env.get_action_space(self.agent_name)

@@ -4,6 +4,8 @@ from ipaddress import IPv4Address, IPv4Network
 
 from cage_audit.compat.actions import HOOKS, BaseAction
 
+_FIRST = "name priority duration logs"
+
 
 class Action(BaseAction):
     _duration, _priority = 1, 99
@@ -43,7 +45,7 @@ class LocalAction(_BySession):
 
 
 class RemoteAction(_BySession):
-    pass
+    _parameters = f"{_FIRST} agent session dropped blocked bandwidth_usage route route_designated"
 
 
 class Monitor(_BySession, hooks=HOOKS):
@@ -107,7 +109,7 @@ class _Comparable(Action):
 
 
 class DiscoverRemoteSystems(_BySession, _Comparable):
-    _shown = ("subnet",)
+    _shown, _parameters = ("subnet",), f"{_FIRST} subnet"
 
     def __init__(self, subnet: IPv4Network, session: int, agent: str) -> None:
         super().__init__(session, agent)
@@ -141,6 +143,7 @@ class DiscoverDeception(RemoteAction):
 
 class ExploitRemoteService(RemoteAction, _Comparable):
     _duration, _shown = 4, ("ip_address",)
+    _parameters = f"{RemoteAction._parameters} ip_address exploit_action_selector"
 
     def __init__(self, ip_address: IPv4Address, session: int, agent: str) -> None:
         super().__init__(session, agent)
@@ -156,7 +159,7 @@ class _OnOwnHost(_BySession, _Comparable):
 
 
 class PrivilegeEscalate(_OnOwnHost):
-    pass
+    _parameters = f"{_FIRST} agent session hostname escalate_action_selector"
 
 
 class DegradeServices(_OnOwnHost):

@@ -17,9 +17,9 @@ from cage_audit.compat.cage4.wrappers import (
     NUM_MESSAGES,
     SIMULATOR_HOOKS,
     BlueFixedActionWrapper,
-    Hooks,
     metadata_of,
 )
+from cage_audit.compat.guards import Hooks
 
 NUM_SUBNETS, NUM_HQ_SUBNETS = len(names.SUBNETS), len(names.HQ)
 MAX_USER_HOSTS, MAX_SERVER_HOSTS = names.MAX_USERS, names.MAX_SERVERS

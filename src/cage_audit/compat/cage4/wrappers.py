@@ -1,6 +1,5 @@
 """`BaseWrapper` and `BlueFixedActionWrapper`. Their private names are CybORG's, for subclasses."""
 
-from operator import attrgetter
 from sys import intern
 from typing import Any
 
@@ -19,7 +18,7 @@ from cage_audit.compat.cage4.episode import SILENCE
 from cage_audit.compat.cage4.generator import EnterpriseScenarioGenerator
 from cage_audit.compat.cage4.names import BLUE, MESSAGE_LENGTH, ZONES
 from cage_audit.compat.cage4.play import Play
-from cage_audit.compat.guards import Extensible
+from cage_audit.compat.guards import Extensible, Hooks
 from cage_audit.compat.limits import stop
 
 SUBNET_USER_FORMAT = "{subnet}_user_host_{host}"
@@ -33,22 +32,6 @@ Step = tuple[dict[str, Any], dict[str, Any], dict[str, bool], dict[str, bool], d
 _VERBS = "Analyse Monitor Remove Restore Sleep AllowTrafficZone BlockTrafficZone DeployDecoy"
 _COMMANDS = [getattr(blue_actions, verb) for verb in _VERBS.split()]  # as CybORG sorts them
 _AGENTS = list(BLUE)
-
-
-class Hooks:
-    """Some methods of a class, as we wrote them. While they stand, a faster way gives the same."""
-
-    def __init__(self, kind: type, *names: str) -> None:
-        self._kind, self._names, self._get = kind, frozenset(names), attrgetter(*names)
-        self.accept()
-
-    def accept(self) -> None:
-        """Take them as they now are. An audit's watch on them changes no result."""
-        self._stock = self._get(self._kind)
-
-    def are_stock(self, instance: Any) -> bool:
-        is_ours = isinstance(instance, self._kind) and self._get(type(instance)) == self._stock
-        return is_ours and self._names.isdisjoint(vars(instance))
 
 
 class Kept(dict):
