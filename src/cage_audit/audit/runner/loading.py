@@ -14,9 +14,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from cage_audit.audit.runner import findings, locations
-
-# The challenge's template imports these for its annotations alone.
-_RAYS_MODULES = ("ray", "ray.rllib", "ray.rllib.env", "ray.rllib.env.multi_agent_env")
+from cage_audit.compat import substitutes
 
 notes: dict[str, None] = {}
 _foreign: set[str] = set()  # libraries have thousands of modules, so each is looked at once
@@ -71,37 +69,20 @@ def _note_missing(library: str) -> None:
     ] = None
 
 
-class MultiAgentEnv:
-    pass
-
-
-def _rest_of_ray(name: str) -> NoReturn:
-    if name.startswith("__") or not _is_asked_by_submission():
-        raise AttributeError(name)
-    _note_missing("ray")
-    raise ModuleNotFoundError("No module named 'ray'")
-
-
-class _LastResort:
+class _LastResort(substitutes.Substitutes):
     """Asked for the modules that nothing else could find."""
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if not _is_asked_by_submission():
-            return None
-        if name in (*_RAYS_MODULES, "gym", "gym.spaces"):
-            return machinery.ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
-        _note_missing(name.partition(".")[0])
-        return None
+    def answers(self, name: str) -> bool:
+        is_asked = _is_asked_by_submission()
+        if is_asked and name not in substitutes.NAMES:
+            _note_missing(name.partition(".")[0])
+        return is_asked and name in substitutes.NAMES
 
-    def create_module(self, spec: Any) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        if module.__name__ in _RAYS_MODULES:
-            vars(module).update(MultiAgentEnv=MultiAgentEnv, __getattr__=_rest_of_ray)
-        else:
-            successor = importlib.import_module(module.__name__.replace("gym", "gymnasium"))
-            vars(module).update({k: v for k, v in vars(successor).items() if k[0] != "_"})
+    def rest_of_ray(self, name: str) -> NoReturn:
+        if name.startswith("__") or not _is_asked_by_submission():
+            raise AttributeError(name)
+        _note_missing("ray")
+        raise ModuleNotFoundError("No module named 'ray'")
 
 
 def prepare_imports(folder: Path) -> None:
