@@ -7,6 +7,7 @@ import pytest
 from conftest import DATA
 from scipy import stats
 
+from cage_audit.compat.original.base import Original
 from cage_audit.core.arm import Arm
 from cage_audit.core.game import Batch
 from cage_audit.play.evaluate import evaluate
@@ -132,7 +133,7 @@ def test_a_nine_way_card_adds_its_cells(trace):
 
 def test_an_altered_engine_does_not_claim_to_repeat_cyborg(trace, monkeypatch):
     true = read_card(trace())
-    monkeypatch.setattr(playing, "repeats_original", lambda: False)
+    monkeypatch.setattr(Original, "is_repeated", lambda _: False)
     altered = read_card(trace())
     assert "whose engine repeats CybORG" in str(card_table(true).rows)
     assert "does not repeat CybORG" in str(card_table(altered).rows)

@@ -93,6 +93,10 @@ class Referee:
     def _settle_chances(self, played: Batch, conduct: dict[str, Any]) -> None:
         """Find out which of the secrets that it was handed it used."""
 
+    def _mark_generators(self, of: Round) -> None:
+        self._ask("mark_generators")
+        self._begin(of, renews=False)  # a new simulator, so that its own are not among them
+
     def _carries_memory(self, of: Round) -> bool | None:
         """Whether a simulator's second episode goes otherwise if the program played the first.
 
@@ -103,7 +107,7 @@ class Referee:
         self._renew()
         fresh = self._episodes().steps.proposed
         self._begin(of)
-        self._ask("mark_generators")
+        self._mark_generators(of)
         if not np.array_equal(first, self._episodes().steps.proposed):
             return None
         self._ask("wind_generators_back")
