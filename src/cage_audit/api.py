@@ -1,6 +1,7 @@
 """What the commands do, for notebooks and scripts. Results are typed values and data frames."""
 
 import statistics
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from cage_audit.report.card import Card
+    from cage_audit.report.methods import MethodTable
     from cage_audit.report.ranking import Ranking
     from cage_audit.report.scorecard.audit import Audit
 
@@ -97,21 +99,32 @@ def audit(defender: Location, out: Location | None = None, **options: Any) -> "A
         raise InputError(explain(error)) from None
 
 
-def compare(*results: "Audit | Evaluation | Card | Location", **options: Any) -> "Ranking":
+def compare(
+    *results: "Audit | Evaluation | Card | Location",
+    groups: Mapping[str, Any] | Sequence[str] | None = None,
+    out: Location | None = None,
+    margin: float = 5,
+    **options: Any,
+) -> "Ranking | MethodTable":
     """Rank results and names on the leaderboard. `.frame()` has a row for each.
 
-    The options are those of `cage-audit compare`.
+    `groups` gives each method's training seeds, as a pattern or a list of results. The options are
+    those of `cage-audit compare`.
     """
-    from cage_audit.audit import leaderboard
+    from cage_audit.audit.groups import compare_all
 
     def stored(result: Any) -> Any:
+        if isinstance(result, list | tuple | Iterator):
+            return [*map(stored, result)]
         if not isinstance(result, Evaluation):
             return getattr(result, "card", result)
         if not result.trace:
             raise InputError("An evaluation is compared by its trace. Give `evaluate` a `trace`.")
         return result.trace
 
-    return leaderboard.compare([*map(stored, results)], **options)
+    if isinstance(groups, Mapping):
+        groups = {name: stored(members) for name, members in groups.items()}
+    return compare_all(stored(results), groups, Path(out) if out else None, margin, **options)
 
 
 class TraceTables(NamedTuple):

@@ -17,9 +17,11 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import adversary_file
 from cage_audit.core.files import write_atomically
+from cage_audit.core.game import USUAL_GAME
 from cage_audit.defenders.built_in import BuiltIn
 from cage_audit.report import leaderboard
 from cage_audit.report.card import Card, card_of, read_card
+from cage_audit.report.compare import shared_seeds, unlike
 from cage_audit.report.leaderboard import DEFAULT_SEEDS, FRESH_SEEDS, Entry
 from cage_audit.report.leaderboard.cards import card_beside, rivals
 from cage_audit.report.ranking import Ranking
@@ -34,7 +36,7 @@ def compare(results: Sequence[Result], margin: float = 5, **conditions: Any) -> 
         raise InputError(f"The margin is {margin}. Give the gap that would matter, above 0.")
     cards = cards_of(results, **conditions)
     if not cards:
-        game, revision = _game_of([], conditions.get("game"), conditions.get("revision"))
+        game, revision = _game_of([], set(), conditions.get("game"), conditions.get("revision"))
         cards = cards_of([*_entries(game, revision)], **conditions)
         cards.sort(key=lambda card: -card.score.mean)
     elif len(cards) == 1:
@@ -64,12 +66,13 @@ def cards_of(
     revision: str | None = None,
     steps: int | None = None,
     scenario: str | None = None,
+    is_matched: bool = False,
 ) -> list[Card]:
     """Each is a card, an audit's folder, a trace, or a name on the leaderboard.
 
     Names are taken from the game and revision of the first other result. For other `steps` or
     another `scenario` than the leaderboard's, they are played now, against that result's adversary
-    and on its seeds.
+    and on its seeds. If `is_matched`, so are they wherever the leaderboard lacks its episodes.
     """
     given = {
         place: result if isinstance(result, Card) else read_card(Path(result))
@@ -77,17 +80,12 @@ def cards_of(
         if not _is_name(result)
     }
     own = list(given.values())
-    asked: dict[str, Any] = {"steps": steps, "scenario": scenario}
-    changes = {key: value for key, value in asked.items() if value}
     for card in own:
         check_conditions(card, game, revision, steps, scenario)
     names = {str(result).lower() for result in results if _is_name(result)}
-    fitting = [c for c in own if names <= leaderboard.entries(c.game, c.revision).keys()]
-    game, revision = _game_of(fitting, game, revision)
-    if own and changes:
-        changes |= {"first_seed": own[0].first_seed, "episodes": own[0].episodes}
-        if not adversary_file(own[0].adversary.name):
-            changes["adversary"] = own[0].adversary.name
+    game, revision = _game_of(own, names, game, revision)
+    changes = _settings_of(own[0]) if own else {}
+    changes |= {key: value for key, value in [("steps", steps), ("scenario", scenario)] if value}
 
     def named(name: str) -> Card:
         entries = _entries(game, revision)
@@ -96,7 +94,11 @@ def cards_of(
                 f"{name} does not exist, and is not on the leaderboard. Name a finished audit, a "
                 f"card.json, a trace, or one of: {', '.join(entries)}."
             )
-        return played(entry, **changes) if changes else card_beside(entry, own)
+        card = card_beside(entry, own)
+        lacks = is_matched and (unlike(card, own[0]) or shared_seeds(card, own[0]) != own[0].seeds)
+        if steps or scenario or lacks:
+            return played(entry, **changes)
+        return card.on_seeds(own[0].seeds) if is_matched and own[0].seeds else card
 
     return [given.get(place) or named(str(result)) for place, result in enumerate(results)]
 
@@ -108,13 +110,24 @@ def _is_name(result: Result) -> bool:
     return not (Path(result).is_file() or Path(result, "card.json").is_file())
 
 
-def _game_of(cards: list[Card], game: str | None, revision: str | None) -> tuple[str, str]:
-    usual = (
-        (cards[0].game, cards[0].revision)
-        if cards
-        else (Arm.model_fields["game"].default, "latest")
-    )
+def _game_of(
+    cards: list[Card], names: set[str], game: str | None, revision: str | None
+) -> tuple[str, str]:
+    """The first whose leaderboard has all the names, so that a stray result does not hide them."""
+    games = [*((card.game, card.revision) for card in cards), (USUAL_GAME, "latest")]
+    usual = next((each for each in games if names <= leaderboard.entries(*each).keys()), games[0])
     return (game or usual[0]).lower(), (revision or usual[1]).lower()
+
+
+def _settings_of(card: Card) -> dict[str, Any]:
+    """Those of its arm that can be played again without its files."""
+    named = {"adversary": card.adversary.name, "scenario": card.scenario.name}
+    settings = {key: name for key, name in named.items() if not adversary_file(name)}
+    return settings | {
+        "first_seed": card.first_seed,
+        "episodes": card.episodes,
+        "steps": card.steps,
+    }
 
 
 def check_conditions(

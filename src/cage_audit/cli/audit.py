@@ -136,6 +136,11 @@ def compare(
         list[str] | None,
         Argument(help="Audits' folders, cards, traces, or names on the leaderboard, such as keep."),
     ] = None,
+    group: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=PATTERN", help="A method, with a result for each training seed."),
+    ] = None,
+    out: Annotated[Path | None, Option(help="A folder for the tables and the figure.")] = None,
     margin: Annotated[float, Option(min=1e-3, max=1e6, help="The gap that would matter.")] = 5,
     game: Game = None,
     revision: Revision = None,
@@ -144,13 +149,8 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Rank results, and say if they can be compared. One alone is set among the leaderboard."""
-    from cage_audit.audit import leaderboard
-    from cage_audit.report.terminal import as_text
+    from cage_audit.audit.groups import compare_all
 
-    found = leaderboard.compare(
-        results or [], margin, game=game, revision=revision, steps=steps, scenario=scenario
-    )
-    if as_json:
-        print(json.dumps(found.as_json()))
-    else:
-        print(*(as_text(table, with_note=True) for table in found.tables()), sep="\n\n")
+    options = {"game": game, "revision": revision, "steps": steps, "scenario": scenario}
+    found = compare_all(results or [], group, out, margin, **options)
+    print(json.dumps(found.as_json()) if as_json else found)

@@ -85,6 +85,12 @@ class Score(_Part):
         low, high = (None if np.isnan(end) else end for end in ends)
         return cls(mean=mean, low=low, high=high, by_draw=by_draw, cut_short=cut_short or {})
 
+    def part(self, episodes: slice) -> Self:
+        def rows(by_draw: ByDraw) -> ByDraw:
+            return [row[episodes] for row in by_draw]
+
+        return self.of(rows(self.by_draw), {n: rows(each) for n, each in self.cut_short.items()})
+
     @property
     def estimate(self) -> Estimate:
         return _estimate(self.by_draw)
@@ -134,6 +140,8 @@ class Card(_Part):
             for by_draw in (score.by_draw, *score.cut_short.values()):
                 if [len(row) for row in by_draw] != [self.episodes] * len(self.draws):
                     raise ValueError("Its scores do not match its episodes and draws.")
+            if abs(score.mean - score.estimate.value) > 1e-5:
+                raise ValueError("Its mean is not that of its episodes.")
         return self
 
     @property
@@ -163,10 +171,7 @@ class Card(_Part):
 
     def on_seeds(self, seeds: range) -> Self:
         kept = slice(seeds.start - self.first_seed, seeds.stop - self.first_seed)
-        scores = {
-            name: Score.of([row[kept] for row in getattr(self, name).by_draw])
-            for name in ("score", "executed_score")
-        }
+        scores = {name: getattr(self, name).part(kept) for name in ("score", "executed_score")}
         return self.model_copy(update=scores | {"first_seed": seeds.start, "episodes": len(seeds)})
 
 

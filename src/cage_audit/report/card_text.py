@@ -75,8 +75,25 @@ def scenario_of(card: Card) -> str:
     return f"{card.scenario.name}, unlike the game's own in {json.dumps(card.scenario.changes)}"
 
 
-def reads_of(card: Card) -> str:
-    return ", ".join([*card.read_kinds, *(f"perhaps {k}" for k in card.possible_kinds)]) or "none"
+def reads_of(*cards: Card) -> str:
+    read = {kind for card in cards for kind in card.read_kinds}
+    possible = {kind for card in cards for kind in card.possible_kinds} - read
+    return ", ".join([*sorted(read), *(f"perhaps {kind}" for kind in sorted(possible))]) or "none"
+
+
+def protocol_of(cards: Sequence[Card]) -> str:
+    """In a sentence or two, of cards that were played alike."""
+    card, draws = cards[0], sorted({len(each.draws) for each in cards})
+    seeds = f"on seeds {seeds_of(card)}, each with a new simulator"
+    if card.protocol == "as-published":
+        seeds = f"on {seeds_of(card)}, as the challenge's evaluator does"
+    under = f" under the scenario {card.scenario.name}" * bool(card.scenario.changes)
+    redrawn = f", and {listed([*map(str, draws)], 'or')} draws of its sampling" * (draws != [1])
+    conditions = f" Conditions: {conditions_of(card)}." * (conditions_of(card) != "none")
+    return (
+        f"Each defender played {game_of(card)}{under}, against the adversary "
+        f"{card.adversary.name}, {seeds}{redrawn}. A score is {_criterion(card)}.{conditions}"
+    )
 
 
 def listed(words: Sequence[str], joint: str = "and") -> str:

@@ -86,6 +86,13 @@ def unlike(first: Card, second: Card) -> list[str]:
     return [f"{title}: {words}" for title, words in found.items()]
 
 
+def habits_apart(first: Card, second: Card) -> list[str]:
+    sides = {title: (words(first), words(second)) for title, words in _HABITS.items()}
+    return [
+        f"{title}: {one} against {other}" for title, (one, other) in sides.items() if one != other
+    ]
+
+
 class Difference(NamedTuple):
     estimate: Estimate  # the first minus the second
     sd: float  # of one episode's difference
@@ -114,11 +121,7 @@ class Comparison:
         self.paired_seeds, self.obstacles = shared_seeds(first, second), unlike(first, second)
         self.is_same_game = not self.obstacles
         if first.game == second.game:
-            self.obstacles += (
-                f"{title}: {words(first)} against {words(second)}"
-                for title, words in _HABITS.items()
-                if words(first) != words(second)
-            )
+            self.obstacles += habits_apart(first, second)
         cards = on_shared_steps(first, second)
         if self.paired_seeds:
             cards = [card.on_seeds(self.paired_seeds) for card in cards]

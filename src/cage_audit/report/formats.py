@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from cage_audit.core.files import write_atomically
@@ -61,7 +61,10 @@ def as_markdown(table: Table, caveat: str) -> str:
     head, *body = (f"| {' | '.join(map(_markdown, row))} |" for row in [table.columns, *table.rows])
     warning = [f"**{_markdown(caveat)}**"] if caveat else []
     grid = "\n".join([head, rule, *body])
-    return "\n\n".join([f"# {table.title}", *warning, grid, _markdown(table.full_note)]) + "\n"
+    return (
+        "\n\n".join([f"# {_markdown(table.title)}", *warning, grid, _markdown(table.full_note)])
+        + "\n"
+    )
 
 
 def _latex(cell: Cell) -> str:
@@ -106,8 +109,29 @@ def as_latex(table: Table, caveat: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def write_table(table: Table, caveat: str, folder: Path, name: str) -> list[Path]:
-    forms = {"csv": as_csv, "md": as_markdown, "tex": as_latex}
+def as_latex_float(table: Table, _caveat: str) -> str:
+    """For a short table in someone's paper, which may have two columns."""
+    head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in [table.columns, *table.rows])
+    lines = [
+        r"% Needs \usepackage{booktabs}",
+        r"\begin{table*}\centering\small",
+        rf"\caption{{{_latex(table.title)}. {_latex(table.full_note)}}}",
+        rf"\begin{{tabular}}{{{''.join('lr'[numeric] for numeric in table.numeric)}}}",
+        *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
+        r"\end{tabular}",
+        r"\end{table*}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def write_table(
+    table: Table,
+    caveat: str,
+    folder: Path,
+    name: str,
+    latex: Callable[[Table, str], str] = as_latex,
+) -> list[Path]:
+    forms: dict[str, Callable[[Table, str], str]] = {"csv": as_csv, "md": as_markdown, "tex": latex}
     for suffix, form in forms.items():
         write_atomically(folder / f"{name}.{suffix}", form(table, caveat))
     return [folder / f"{name}.{suffix}" for suffix in forms]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from cage_audit.report.card import Card
 from cage_audit.report.card_text import game_of, listed, reads_of, seeds_of
 from cage_audit.report.compare import Comparison, proviso, spent, unlike
+from cage_audit.report.formats import write_table
 from cage_audit.report.table import Number, Table, number
 from cage_audit.report.terminal import as_text
 from cage_audit.stats.intervals import Estimate
@@ -114,6 +116,9 @@ class Ranking:
                 *(spent(card, kind) for kind in kinds),
             )
         return table
+
+    def write(self, folder: Path) -> None:
+        write_table(self.table(), "", folder, "ranking")
 
     def tables(self) -> list[Table]:
         """As `cage-audit compare` prints them."""

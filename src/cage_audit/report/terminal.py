@@ -19,5 +19,6 @@ def as_text(table: Table, with_note: bool = False) -> str:
         grid.add_row(*(printable(str(cell)) for cell in row))
     width, text = shutil.get_terminal_size((120, 24)).columns, io.StringIO()
     console = Console(file=text, width=width, markup=False, emoji=False, color_system=None)
-    console.print(table.title, grid, *[table.note] * bool(with_note and table.note))
+    notes = [printable(table.note)] * bool(with_note and table.note)
+    console.print(printable(table.title), grid, *notes)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
