@@ -21,6 +21,7 @@ from cage_audit.report.scorecard.games import extras_of
 from cage_audit.report.scorecard.lineup import SCORES, Entry, Lineup, mean, shown
 from cage_audit.report.style import figure_bytes
 from cage_audit.report.table import Table
+from cage_audit.report.viewer.choice import choose
 from cage_audit.stats.intervals import Estimate
 from cage_audit.traces.reader import Trace
 from cage_audit.traces.summary import summarise
@@ -122,9 +123,9 @@ def write_audit(traces: dict[str, Trace], sleep: Trace, prices: Prices, folder: 
         pictures[name] = figure_bytes(figure, ".png"), caption
         write_atomically(folder / f"{name}.png", pictures[name][0])
         write_atomically(folder / f"{name}.pdf", figure_bytes(figure, ".pdf"))
-    episodes = {rank: viewer.episode_named(stock, rank) for rank in _EPISODES}
-    for rank, episode in episodes.items():
-        viewer.write_page(folder / f"{rank}-episode.html", stock, episode)
+    episodes = {rank: choose(draws, rank) for rank in _EPISODES}
+    for rank, choice in episodes.items():
+        viewer.write_page(folder / f"{rank}-episode.html", *choice)
     text = page.render(
         page.__name__,
         "audit.html",
@@ -134,7 +135,7 @@ def write_audit(traces: dict[str, Trace], sleep: Trace, prices: Prices, folder: 
         losses=loss_tables,
         tables={"card": card_table(card), **trial_tables},
         pictures=pictures,
-        episodes={rank: stock.episodes[episode] for rank, episode in episodes.items()},
+        episodes={rank: choice.episode for rank, choice in episodes.items()},
         traces={trial: t.path.relative_to(folder).as_posix() for trial, t in traces.items()},
     )
     write_atomically(folder / "report.html", text)

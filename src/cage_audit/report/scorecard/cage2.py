@@ -59,6 +59,7 @@ def losses(trace: Trace) -> Iterator[Loss]:
 EXTRAS = Extras(
     adversaries=("b-line-then-meander", "meander-then-b-line"),
     evaluator="is seeded once, and plays every cell with one agent",
+    scale="Zero is perfect",
     tables={"cells": cells, "security": security},
     losses=losses,
     phase="Adversary",

@@ -149,6 +149,7 @@ EXTRAS = Extras(
     evaluator="plays every episode on one simulator, built from the first seed, and leaves out the "
     "last reward",
     has_busy_flag=True,
+    scale="Zero is perfect",
     tables={"actions": actions, "security": security, "precision": precision},
     losses=losses,
     phase="Phase",

@@ -25,6 +25,7 @@ def _whole_losses(trace: Trace) -> Iterator[Loss]:
 class Extras(NamedTuple):
     adversaries: tuple[str, ...] = ()  # those that an audit plays besides stock
     evaluator: str = "is seeded once"  # what the challenge's does, as the end of a sentence
+    scale: str = "Higher is better"  # how to read a score
     has_busy_flag: bool = False
     tables: Mapping[str, Callable[[Lineup], Table]] = {}
     losses: Callable[[Trace], Iterable[Loss]] = _whole_losses  # they add up to minus its scores

@@ -1,24 +1,34 @@
 """Score against spend, and the ranking from one condition to the next."""
 
 from itertools import product
-from textwrap import shorten
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, NullFormatter, SymmetricalLogLocator
 
 from cage_audit.core.trials import BLIND, CAP, STOCK
 from cage_audit.report.scorecard.lineup import SCORES, Lineup
 from cage_audit.report.scorecard.ranks import score_tables
-from cage_audit.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, new_figure
+from cage_audit.report.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    SKY,
+    VERMILION,
+    drawable,
+    new_figure,
+    score_axis,
+)
+from cage_audit.stats.intervals import Estimate
 
 SPEND = "score-against-spend"
 CAPTIONS = {
     SPEND: "Each line joins a defender's caps, from the tightest to none, which is "
     "the large mark. A hollow mark is its blind control. All are on the first draw, with 95% "
-    "intervals. The scale is logarithmic.",
+    "intervals.",
     "ranking": "Each defender's place under each score, adversary and cap. Defenders with equal "
     "scores keep the order of the first column.",
 }
@@ -30,9 +40,18 @@ def _look(lineup: Lineup, index: int) -> dict[str, Any]:
     return {"marker": marker, "color": GREY if lineup.entries[index] is lineup.sleep else colour}
 
 
+def _titles(lineup: Lineup) -> list[str]:
+    several = len(lineup.entries) > 1
+    return [
+        drawable(each.title, f"Defender {place}" if several else "This defender")
+        for place, each in enumerate(lineup.entries, 1)
+    ]
+
+
 def score_against_spend(lineup: Lineup) -> Figure:
     figure = new_figure(9, 4.2 + 0.2 * (len(lineup.entries) // 5))
     lines: list[Line2D] = []
+    scores: list[Estimate] = []  # all that are drawn
     for axes, (score, title) in zip(
         figure.subplots(1, 2, sharey=True), SCORES.items(), strict=True
     ):
@@ -40,15 +59,18 @@ def score_against_spend(lineup: Lineup) -> Figure:
         for index, each in enumerate(entry.first_draw() for entry in lineup.entries):
             trials = [name for name in (*lineup.values(CAP), STOCK) if name in each.summaries]
             spend = [each.spend(lineup.prices, trial).mean() for trial in trials]
-            value, low, high = np.transpose([each.mean(score, trial) for trial in trials])
+            scores += (each.mean(score, trial) for trial in trials)
+            value, low, high = np.transpose(scores[-len(trials) :])
             look = _look(lineup, index)
             axes.errorbar(spend, value, [value - low, high - value], ms=3, lw=1, **look)
             lines += axes.plot(spend[-1], value[-1], ms=7, lw=1, **look)
             if BLIND in each.summaries:
-                blind = each.spend(lineup.prices, BLIND).mean(), each.mean(score, BLIND).value
+                scores.append(Estimate(each.mean(score, BLIND).value))
+                blind = each.spend(lineup.prices, BLIND).mean(), scores[-1].value
                 axes.plot(*blind, ms=6, mfc="none", **look)
         if STOCK in lineup.sleep.summaries:
             floor = lineup.sleep.mean(score).value
+            scores.append(Estimate(floor))
             axes.axhline(floor, color=GREY, lw=0.6, ls="--")
             axes.annotate(
                 "Sleep",
@@ -60,13 +82,13 @@ def score_against_spend(lineup: Lineup) -> Figure:
                 xytext=(0, -2),
                 textcoords="offset points",
             )
-        axes.set_yscale("symlog", linthresh=1)
-        axes.yaxis.set_major_locator(SymmetricalLogLocator(linthresh=1, base=10, subs=(1, 2, 3, 5)))
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
-        axes.yaxis.set_minor_formatter(NullFormatter())
-        axes.autoscale_view()
-        axes.set(title=title, xlabel=f"Spend in an episode, {lineup.prices.unit}")
-    titles = [shorten(each.title, 60, placeholder="...") for each in lineup.entries]
+        unit = drawable(lineup.prices.unit, "its own unit")
+        axes.set(title=title, xlabel=f"Spend in an episode, {unit}")
+        axes.locator_params("x", nbins=5)
+    if scores:
+        is_log = score_axis(figure.axes[0], "y", scores)
+        figure.axes[0].set_ylabel("Score" + ", on a logarithmic scale" * is_log)
+    titles = _titles(lineup)
     if lines:
         figure.legend(lines, titles, loc="outside lower center", ncols=5)
     return figure
@@ -77,14 +99,12 @@ def ranking(lineup: Lineup) -> Figure:
     figure = new_figure(9, 1.2 + 0.27 * len(lineup.entries))
     axes = figure.subplots()
     orders = [np.argsort(-scores.sum(axis=0), kind="stable") for scores in tables.values()]
-    for index, each in enumerate(lineup.entries if orders else []):
+    for index, title in enumerate(_titles(lineup) if orders else []):
         places = [1 + order.tolist().index(index) for order in orders]
         axes.plot(places, ms=6, lw=1.3, **_look(lineup, index))
         for column, side, shift in [(0, "right", -8), (len(places) - 1, "left", 8)]:
             at = column, places[column]
-            axes.annotate(
-                each.title, at, (shift, 0), textcoords="offset points", ha=side, va="center"
-            )
+            axes.annotate(title, at, (shift, 0), textcoords="offset points", ha=side, va="center")
     axes.set_xticks(range(len(tables)), list(tables))
     axes.set_yticks(range(1, len(lineup.entries) + 1))
     axes.set(xlim=(-1.1, len(tables) + 0.1), ylim=(len(lineup.entries) + 0.6, 0.4), ylabel="Place")

@@ -66,6 +66,7 @@ def plot_losses(losses: pd.DataFrame) -> Figure:
             axes.barh(zones.index(loss.zone), loss.points, left=ends[loss.zone], lw=0.4, **look)
             ends[loss.zone] += loss.points
         axes.set(title=f"{phase}: {sum(ends.values()):,.1f}", xlabel="Points lost")
+        axes.locator_params("x", nbins=4)
     row[0].set_yticks(range(len(zones)), zones)
     row[0].set_ylim(len(zones) - 0.4, -0.6)
     keys = [Patch(color=colour, label=cause) for cause, colour in colours.items()]

@@ -1,11 +1,10 @@
 """Where a defender stands among the known ones, in a few sentences and a picture."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, NullFormatter, SymmetricalLogLocator
 
 from cage_audit.report.card import Card
 from cage_audit.report.card_text import listed, title_of
@@ -13,9 +12,9 @@ from cage_audit.report.compare import unlike
 from cage_audit.report.leaderboard import entries
 from cage_audit.report.leaderboard.cards import card_beside, rivals
 from cage_audit.report.ranking import Ranking
-from cage_audit.report.style import GREY, VERMILION, new_figure
+from cage_audit.report.scorecard.games import extras_of
+from cage_audit.report.style import GREY, VERMILION, drawable, new_figure, score_axis
 
-_LONGEST_TITLE = 40
 _DEEDS = {
     "busy flag": "read the busy flag",
     "true state": "read the true state",
@@ -28,43 +27,52 @@ def among_known(card: Card, sleep: Card) -> Ranking:
     """With the leaderboard if that was played in the same game, and otherwise with Sleep alone."""
     known = (card_beside(entry, [card]) for entry in rivals(card))
     alike = [each for each in known if not unlike(card, each)]
-    return Ranking([card, *(alike or [sleep])])
+    is_sleep = card.artifact == sleep.artifact
+    return Ranking([card, *(alike or [sleep.named("Sleep")] * (not is_sleep))])
 
 
 def _points(value: float) -> str:
     return f"{value:,.{0 if abs(value) >= 1000 else 1}f}"
 
 
-def _score(card: Card, sleep: Card) -> str:
+def _score(card: Card, sleep: Card, ranking: Ranking) -> str:
+    sleep = next((each for each in ranking.cards[1:] if each.artifact.name == "Sleep"), sleep)
     mean, low, high = card.score.estimate
-    interval = f", with a 95% interval from {_points(low)} to {_points(high)}" * (card.episodes > 1)
+    interval = f", with a 95% interval from {_points(low)} to {_points(high)}" * bool(low <= high)
     return (
         f"{card.artifact.name or 'This defender'} scores {_points(mean)} in "
-        f"{title_of(card)}{interval}. Zero is perfect, and doing nothing scores "
-        f"{_points(sleep.score.mean)}."
+        f"{title_of(card)}{interval}. {extras_of(card.game).scale}, and doing nothing "
+        f"scores {_points(sleep.score.mean)}."
     )
 
 
 def _place(ranking: Ranking) -> str:
     if not entries(ranking.cards[0].game):
         return "This game has no leaderboard."
-    if len(ranking.cards) == 2:
+    if len(ranking.cards) <= 2:
         return "The leaderboard was played under other conditions, so it has no place there."
     if not ranking.ranks[0]:
         return "One episode is too few to give it a place among the known defenders."
-    by_sign: dict[int, list[str]] = {-1: [], 0: [], 1: []}
-    for place in ranking.order:
-        if place:
-            sign = ranking.between(0, place).official.estimate.sign
-            by_sign[sign].append(ranking.cards[place].artifact.name)
+    own = ranking.order.index(0)
+
+    def clear(places: list[int], sign: int) -> list[int]:
+        """From the far end inward until one is in doubt, so many rivals raise no false alarm."""
+        return [*takewhile(lambda p: ranking.between(0, p).official.estimate.sign == sign, places)]
+
+    above, below = clear(ranking.order[:own], -1), clear(ranking.order[:own:-1], 1)
+    names = [card.artifact.name for card in ranking.cards]
+    close = [names[place] for place in ranking.order if place not in (0, *above, *below)]
     parts = [
-        *(f"clearly behind {name}" for name in by_sign[-1][-1:]),
-        *(f"clearly ahead of {name}" for name in by_sign[1][:1]),
-        *[f"too close to tell from {listed(by_sign[0])}"] * bool(by_sign[0]),
+        *(f"clearly behind {names[place]}" for place in above[-1:]),
+        *(f"clearly ahead of {names[place]}" for place in below[-1:]),
+        *[f"too close to tell from {listed(close) if len(close) < 5 else f'{len(close)} of them'}"]
+        * bool(close),
     ]
+    pairs = len(ranking.between(0, 1).paired_seeds)
+    basis = f"the {pairs:,} seeds that it shares with them" if pairs else "other seeds than theirs"
     return (
-        f"Among the known defenders it comes in place {ranking.ranks[0]} of {len(ranking.cards)}: "
-        f"{', and '.join(parts)}."
+        f"Among the known defenders it comes in place {ranking.ranks[0]} of {len(ranking.cards)}. "
+        f"On {basis}, it is {', and '.join(parts)}."
     )
 
 
@@ -95,40 +103,31 @@ def _conduct(card: Card) -> str:
 
 
 def sentences(card: Card, sleep: Card, ranking: Ranking, losses: pd.DataFrame) -> Sequence[str]:
-    return _score(card, sleep), _place(ranking), _losses(losses), _conduct(card)
+    return _score(card, sleep, ranking), _place(ranking), _losses(losses), _conduct(card)
 
 
 def caption(ranking: Ranking) -> str:
     return (
-        f"{ranking.seeds_told()} Bars are 95% intervals. Further right is better. The scale is "
-        "logarithmic."
+        f"{ranking.seeds_told()} Bars are 95% intervals, and further right is better. A hollow "
+        "mark is a defender that reads more than its observations."
     )
 
 
 def plot_place(ranking: Ranking) -> Figure:
-    figure = new_figure(8, 1.1 + 0.24 * len(ranking.order))
-    axes, titles = figure.subplots(), []
-    for row, place in enumerate(ranking.order):
-        card, colour = ranking.cards[place], GREY if place else VERMILION
-        mean, low, high = card.score.estimate
+    cards = [ranking.cards[place] for place in ranking.order]
+    figure = new_figure(7, 0.8 + 0.22 * len(cards))
+    axes, scores = figure.subplots(), [card.score.estimate for card in cards]
+    for row, (place, card) in enumerate(zip(ranking.order, cards, strict=True)):
+        colour, (mean, *ends) = GREY if place else VERMILION, scores[row]
+        axes.plot(ends, [row, row], color=colour, lw=1.5)
         face = "white" if card.read_kinds else colour
-        axes.plot([low, high], [row, row], color=colour, lw=1.5)
         axes.plot(mean, row, "o", color=colour, mfc=face, ms=5 if place else 7)
-        end = max(mean, high), row
-        axes.annotate(_points(mean), end, (7, 0), textcoords="offset points", va="center", c=colour)
-        name = card.artifact.name
-        titles.append(name if len(name) <= _LONGEST_TITLE else f"{name[:_LONGEST_TITLE]}...")
-    axes.set_yticks(range(len(titles)), titles)
-    axes.get_yticklabels()[ranking.order.index(0)].set(color=VERMILION, fontweight="bold")
-    axes.set_xscale("symlog", linthresh=1)
-    axes.xaxis.set_major_locator(SymmetricalLogLocator(linthresh=1, base=10, subs=(1, 2, 5)))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.margins(x=0.08)
-    axes.autoscale_view()
-    axes.set(ylim=(len(titles) - 0.4, -0.6), xlabel="Score")
+    rows, values = range(len(cards)), axes.secondary_yaxis("right")
+    axes.set_yticks(rows, [drawable(card.artifact.name, "This defender") for card in cards])
+    values.set_yticks(rows, [_points(each.value) for each in scores])
+    for side in (axes, values):
+        side.get_yticklabels()[ranking.order.index(0)].set(color=VERMILION, fontweight="bold")
+    is_log = score_axis(axes, "x", scores)
+    axes.set(ylim=(len(cards) - 0.4, -0.6), xlabel="Score" + ", on a logarithmic scale" * is_log)
     axes.grid(axis="y", color="#eeeeee")
-    if any(card.read_kinds for card in ranking.cards):
-        hollow = Line2D([], [], color=GREY, marker="o", mfc="white", ms=5, ls="")
-        axes.legend([hollow], ["Reads more than its observations"], loc="lower right")
     return figure

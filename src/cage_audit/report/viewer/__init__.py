@@ -8,11 +8,11 @@ from cage_audit.core.files import write_atomically
 from cage_audit.games.story import Story
 from cage_audit.report.page import render
 from cage_audit.report.viewer import heading
-from cage_audit.report.viewer.choice import Choice, counterpart, episode_named, no_such_episode
+from cage_audit.report.viewer.choice import Choice, counterpart, no_such_episode
 from cage_audit.report.viewer.packing import packed
 from cage_audit.traces.reader import Trace
 
-__all__ = ["episode_named", "story_of", "write_page"]
+__all__ = ["story_of", "write_page"]
 
 
 def write_page(out: Path, trace: Trace, episode: int, *beside: Trace) -> None:

@@ -58,10 +58,6 @@ def choose(
     return choices[int(name)]
 
 
-def episode_named(trace: Trace, name: str) -> int:
-    return choose([trace], name).number
-
-
 def no_such_episode(among: object, name: object, count: int) -> InputError:
     return InputError(
         f"{among} has no episode {name}. Choose a number from 0 to {count - 1}, or one of: "
