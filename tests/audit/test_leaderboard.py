@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import ROOT
+from conftest import DATA, ROOT
 
 from cage_audit import api
 from cage_audit.audit.leaderboard import played, ready_to_play
@@ -107,6 +107,7 @@ def test_an_unknown_name_is_told_the_known_ones(cli):
 def test_comparing_loads_no_engine():
     script = (
         "import sys\nfrom cage_audit.audit.leaderboard import compare\n"
-        "print(compare(['keep']))\nassert not {'numba', 'torch'} & set(sys.modules)"
+        f"print(compare([{str(DATA / 'stored/8173d48/warden.parquet')!r}, 'keep', 'hmarl']))\n"
+        "assert not {'numba', 'torch'} & set(sys.modules)"
     )
     assert "H-MARL" in subprocess.check_output([sys.executable, "-c", script], text=True)

@@ -1,7 +1,7 @@
 """CAGE 4 as the general code sees it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
@@ -12,12 +12,13 @@ from cage_audit.games.cage4 import metrics, story
 from cage_audit.games.cage4.adversary_files import AttackerFile, as_adversary
 from cage_audit.games.cage4.engine.actions import PRICED_VERBS, VERB_NAMES
 from cage_audit.games.cage4.engine.adversaries import Adversary
-from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.numbering import numbering
-from cage_audit.games.cage4.recorder import Recorder
 from cage_audit.games.cage4.scenario import EPISODE_STEPS, as_scenario
 from cage_audit.games.game import Game
 from cage_audit.games.story import Story
+
+if TYPE_CHECKING:
+    from cage_audit.games.cage4.engine.simulator import Simulator
+    from cage_audit.games.cage4.recorder import Recorder
 
 
 class Cage4(Game):
@@ -45,12 +46,18 @@ class Cage4(Game):
         return super().cells(settings)
 
     def layout(self, settings: GameSettings) -> Layout:
+        from cage_audit.games.cage4.numbering import numbering
+
         return numbering(False, False).layout
 
-    def simulator(self, seeds: Sequence[int | None], settings: GameSettings) -> Simulator:
+    def simulator(self, seeds: Sequence[int | None], settings: GameSettings) -> "Simulator":
+        from cage_audit.games.cage4.engine.simulator import Simulator
+
         return Simulator(seeds, settings.adversary, settings.steps, settings.scenario)
 
-    def recorder(self, simulator: Simulator, steps: int) -> Recorder:
+    def recorder(self, simulator: "Simulator", steps: int) -> "Recorder":
+        from cage_audit.games.cage4.recorder import Recorder
+
         return Recorder(simulator, steps)
 
     def executed_scores(self, steps: Any) -> NDArray:

@@ -5,12 +5,15 @@ import numpy as np
 from cage_audit.core.game import Batch
 from cage_audit.games.cage4.columns import Steps
 from cage_audit.games.cage4.engine.actions import PRICED_VERBS, SLEEP, TARGETS, Fate, Verb
-from cage_audit.games.cage4.engine.flat import SLEEP_INDEX
+from cage_audit.games.cage4.engine.layout import FIRST_ZONE, ZONE_HOSTS
 from cage_audit.games.cage4.engine.mission import Harm
 from cage_audit.games.cage4.metrics.actions import Counts, count
 from cage_audit.games.cage4.metrics.precision import DEFENDED, compromised_before
 from cage_audit.games.policy import NO_CHOICE
 from cage_audit.games.recorder import Origin
+
+# By agent: it follows Monitor and three verbs on each host. The engine's own table needs Numba.
+_SLEEP_INDEX = 1 + 3 * ZONE_HOSTS * np.diff(FIRST_ZONE)
 
 
 def executed_scores(steps: Steps) -> np.ndarray:
@@ -32,7 +35,7 @@ def fate_counts(steps: Steps) -> Counts:
     """Sleep and Monitor do nothing, so they are not counted as actions."""
     proposed, sent, executed = (a // TARGETS for a in (steps.proposed, steps.sent, steps.executed))
     acts, starts = sent > Verb.MONITOR, steps.fate == Fate.ACCEPTED
-    chose_another = (steps.choice != NO_CHOICE) & (steps.choice != SLEEP_INDEX)
+    chose_another = (steps.choice != NO_CHOICE) & (steps.choice != _SLEEP_INDEX)
     return {
         "actions_sent": count(acts),
         "actions_executed": count((executed > Verb.MONITOR) & (executed != Verb.INVALID)),
