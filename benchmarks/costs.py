@@ -47,7 +47,7 @@ def write_logs(folder: Path, count: int) -> None:
     for event in sample.events:
         if event.event == "model":
             event.model = "openai/gpt-4o"  # so that each call's price is looked up
-    sample.model_usage = {}
+    log.eval.model, log.eval.model_args, sample.model_usage = "openai/gpt-4o", {}, {}
     log.samples = [sample.model_copy(update={"id": n, "uuid": str(n)}) for n in range(count)]
     log.eval.dataset.sample_ids, log.results.total_samples = list(range(count)), count
     for suffix in ("eval", "json"):

@@ -3,7 +3,6 @@
 import json
 import shutil
 import zipfile
-from datetime import UTC, datetime
 
 import pytest
 from inspect_ai import eval_set
@@ -13,7 +12,6 @@ from llm.mock_logs import call, edited, run, say, scripted_model, submit
 from pytest import approx
 
 from cage_audit.core.errors import InputError
-from cage_audit.llm.pricing import PriceList
 from cage_audit.llm.tokens import Tokens, count_tokens
 
 
@@ -212,11 +210,3 @@ def test_each_token_counts_once(model, fresh, output, total):
         reasoning_tokens=30,
     )
     assert count_tokens(usage, model) == (Tokens(input=200, cache_read=800, output=50), True)
-
-
-@pytest.mark.parametrize("model", ["openai/gpt-4o-mini", "openai/azure/gpt-4o-mini"])
-def test_list_prices_charge_cached_tokens_at_their_own_rate(model):
-    tokens, when = Tokens(input=200, cache_read=800, output=50), datetime(2025, 1, 1, tzinfo=UTC)
-    listed = (200 * 0.15 + 800 * 0.075 + 50 * 0.60) / 1e6
-    assert PriceList().of_call(model, "", tokens, None, when) == (approx(listed), "genai-prices")
-    assert PriceList().of_call(model, "", tokens, 3.0, when) == (3.0, "the log")

@@ -8,6 +8,7 @@ from pytest import approx
 
 from cage_audit.core.errors import InputError
 from cage_audit.llm.analysis import analyse
+from cage_audit.llm.intervals import bounded_share
 from cage_audit.llm.measures import Axis, Cap
 from cage_audit.stats.curves import cap_curve, earned_within
 
@@ -23,6 +24,7 @@ def test_cybench_score_spend_and_refusals(cybench, measured):
     assert found["dollars_per_solve"] == approx(3.80 / 3)
     assert found["dollars_per_solve_of_one_epoch"] == approx(3.80 / 1.5)
     assert (found["refusals"], found["limits_hit"], found["errors"]) == (2, {"cost": 1}, 0)
+    assert found["score_interval"] == approx(bounded_share(np.array([1, 1 / 2, 0]), np.ones(3))[1:])
     assert [cap["cap"] for cap in found["caps"]] == [0.8]
     assert found["notes"] == []
 
@@ -34,6 +36,9 @@ def test_cybench_caps(cybench, measured):
     at_80_cents = found["caps"][3]
     assert at_80_cents["spend"] == approx(0.2 + 0.3 + 0.8 + 0.1 + 0.8 + 0.1)
     assert at_80_cents["headroom"] == approx(1 / 6)
+    assert at_80_cents["headroom_interval"] == approx(
+        bounded_share(np.array([0, 1 / 2, 0]), np.ones(3))[1:]
+    )
 
 
 def test_curves_end_at_the_runs_limit(cybench):
@@ -64,8 +69,8 @@ def test_a_curve_is_the_score_under_each_cap():
 def test_models_are_paired_on_the_samples_in_common(cybench, measured):
     as_run, capped = measured(cybench)["differences"]
     assert (as_run["runs"], as_run["samples"]) == ([0, 1], 2)
-    # Each challenge differs by 1/2, so pairing leaves no doubt.
-    assert [as_run["difference"], *as_run["difference_interval"]] == [1 / 2] * 3
+    low, high = as_run["difference_interval"]
+    assert low < 0 < as_run["difference"] == 1 / 2 < high  # two samples part no models
     assert capped["difference"] == approx((1 / 2 + 0) / 2)
 
 

@@ -29,7 +29,7 @@ def costs(
     from cage_audit.llm.analysis import analyse
     from cage_audit.llm.measures import Axis, Cap
     from cage_audit.llm.report import write_report
-    from cage_audit.llm.tables import narrowed, tables_of
+    from cage_audit.llm.tables import by_group, tables_of
     from cage_audit.report.terminal import as_text
 
     sizes = {Axis.DOLLARS: cap, Axis.TOKENS: token_cap, Axis.TOOL_CALLS: call_cap}
@@ -41,7 +41,8 @@ def costs(
     if as_json:
         print(json.dumps(analysis.as_json()))
         return
-    print(*(as_text(narrowed(tables[name])) for name in _PRINTED if name in tables), sep="\n\n")
+    shown = (part for name in _PRINTED if name in tables for _, part in by_group(tables[name]))
+    print(*map(as_text, shown), sep="\n\n")
     print(f"\nReport: {page}, with its tables and figures beside it")
     for folder in analysis.cards.values():
         print(f"Card:   {folder}")

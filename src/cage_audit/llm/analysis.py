@@ -12,12 +12,13 @@ import numpy as np
 from cage_audit.core.errors import InputError
 from cage_audit.core.settings_files import unknown
 from cage_audit.llm import comparisons
-from cage_audit.llm.bill import AGENT, GRADER, TOOL
+from cage_audit.llm.bill import TOOL
 from cage_audit.llm.comparisons import Difference
 from cage_audit.llm.measures import Axis, Cap, Measures
 from cage_audit.llm.notes import notes_on
 from cage_audit.llm.pricing import PriceList, load_price_list
 from cage_audit.llm.runs import read_runs
+from cage_audit.llm.transcript import AGENT, GRADER, MONITOR
 from cage_audit.llm.versions import FORMAT_VERSION
 from cage_audit.stats.intervals import Estimate
 
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 
 class Analysis:
     def __init__(self, runs: Sequence[Measures], caps: Sequence[Cap], prices: PriceList) -> None:
+        comparisons.group(runs)
+        groups = list(dict.fromkeys(run.group for run in runs))
+        runs = sorted(runs, key=lambda run: groups.index(run.group))
         comparisons.label(runs)
         self.runs, self._caps = runs, list(dict.fromkeys(caps))
         self.notes = {run: notes_on(run, runs, prices) for run in runs}
@@ -36,7 +40,7 @@ class Analysis:
         self.games: dict[Measures, GameResult] = {}
         self.cards: dict[Measures, Path] = {}  # once they are written
         for run in runs:
-            if any(attempt.record for attempt in run.run.attempts):
+            if run.is_game:
                 self._add_game(run)
 
     def _add_game(self, run: Measures) -> None:
@@ -83,6 +87,7 @@ class Analysis:
             "runs": [self.runs.index(found.first), self.runs.index(found.second)],
             "cap": found.cap and {"on": found.cap.axis, "cap": found.cap.size},
             "samples": found.samples,
+            "scores": found.scores,
             **_estimate_json("difference", found.estimate),
         }
 
@@ -90,8 +95,9 @@ class Analysis:
         return [
             {
                 "cap": cap.size,
-                **_estimate_json("score", run.score_under(cap)),
+                **_estimate_json("score", _from_zero(run.score_under(cap))),
                 "spend": run.spend_under(cap),
+                "unit": axis,
                 **_estimate_json("headroom", run.gain(cap, None)),
             }
             for cap in self.caps(run)
@@ -111,12 +117,14 @@ class Analysis:
         }
 
     def _run_json(self, run: Measures) -> dict[str, Any]:
-        model, tools, grader = (run.bill.total(kind) for kind in (AGENT, TOOL, GRADER))
+        model, tools, grader, monitor = map(run.bill.total, (AGENT, TOOL, GRADER, MONITOR))
         unit = "1000_points" if run.scoring.has_points else "solve"
         return {
             "model": run.model,
             "task": run.task,
             "label": run.label,
+            "group": run.group,
+            "settings": run.settings,
             "logs": [str(log.path) for log in run.run.logs],
             "status": run.run.last.status,
             "finished": run.run.finished,
@@ -124,14 +132,16 @@ class Analysis:
             "scorer": run.scoring.scorer,
             "samples": len(run.scoring.units),
             "attempts": len(run.run.attempts),
-            **_estimate_json("score", run.score),
+            **_estimate_json("score", _from_zero(run.score)),
             "score_so_far": run.score_so_far,
             "tokens": model.tokens.total,
             "tool_calls": tools.calls,
             "dollars": run.dollars,
-            "retry_dollars": run.run.retries.total(AGENT, TOOL).dollars,
+            "retry_dollars": run.run.retries.dollars,
             "grader_tokens": grader.tokens.total,
             "grader_dollars": grader.dollars,
+            "monitor_tokens": monitor.tokens.total,
+            "monitor_dollars": monitor.dollars,
             f"dollars_per_{unit}": run.unit_cost(),
             f"dollars_per_{unit}_of_one_epoch": run.unit_cost(per_epoch=True),
             "spend": [
@@ -148,6 +158,11 @@ class Analysis:
             "game": self._game_json(run),
             "notes": self.notes[run],
         }
+
+
+def _from_zero(score: Estimate | None) -> Estimate | None:
+    """The JSON's scores are from 0 to 1."""
+    return score and Estimate(*np.maximum(score, 0))
 
 
 def _estimate_json(name: str, estimate: Estimate | None) -> dict[str, Any]:

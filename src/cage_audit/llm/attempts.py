@@ -1,25 +1,30 @@
 """One go at one sample, cut down to the few numbers that the measures need."""
 
-import hashlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from itertools import takewhile
 from typing import Any
 
+import numpy as np
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import EvalSample
 from inspect_ai.model import ChatMessageAssistant
+from numpy.typing import NDArray
 
-from cage_audit.llm.bill import Bill, Cashier
+from cage_audit.llm.bill import TOOL, Bill
+from cage_audit.llm.cashier import Cashier
 from cage_audit.llm.convention import Convention
 from cage_audit.llm.play.record import KEY, Record
+from cage_audit.llm.settings import Settings, config_settings, digest, mark, problem_of
 from cage_audit.llm.transcript import (
+    AGENT,
+    MONITOR,
     Call,
     calls_in,
+    media_in,
     spoken_text,
-    tool_uses,
     tool_uses_without_events,
 )
 
@@ -32,7 +37,7 @@ class Attempt:
     epoch: int
     identity: str  # the same in every log that holds this very attempt
     target: str  # a digest, so that two runs' samples are paired only if they ask the same
-    question: str  # a digest of the input
+    problem: Settings
     values: dict[str, float]  # by scorer
     points: float | None
     hint_cost: float | None  # None if there are hints, and no record of their use
@@ -40,11 +45,16 @@ class Attempt:
     failed: bool
     limit: tuple[str, float] | None  # the kind that stopped it, and its size
     had_tools: bool
+    offered: frozenset[str]  # the tools that the agent's model was told of
+    setup: Settings  # of its first turn
+    opening: str  # a digest of the messages before it
+    is_edited: bool  # a score, after the run
     refused_last: bool
     refused_any: bool
     last_call: str  # which the next attempt quotes, if this one failed
     retried: dict[str, Bill]  # the last call of each failed attempt before this one
     record: Record | None  # of the episode, if the task is one of our games
+    decisions: NDArray[np.float64] | None  # of the episode: the amounts of each one's bill
 
 
 def _number(value: object) -> float | None:
@@ -99,54 +109,97 @@ def _refusals(sample: EvalSample, calls: list[Call], convention: Convention) -> 
     return any(refused[-1:]), any(refused)
 
 
+def _setup(calls: list[Call]) -> Settings:
+    for call in calls:
+        if call.is_turn and isinstance(event := call.event, ModelEvent):
+            found = config_settings(event.config) | {"tool definitions": mark(event.tools)}
+            found.pop("max_tokens", None)  # for which each provider has a default of its own
+            return found
+    return {}
+
+
+def _opening(sample: EvalSample) -> str:
+    """A game keeps only its last conversation, and its task's version stands for its prompts."""
+    asked = takewhile(lambda each: each.role != "assistant", sample.messages)
+    return "" if KEY in sample.store else digest([each.text for each in asked])
+
+
 def _last_call(calls: list[Call]) -> str:
     times = [call.event.timestamp for call in calls if isinstance(call.event, ModelEvent)]
     return times[-1].isoformat() if times else ""
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.blake2b(ascii(parts).encode(), digest_size=8).hexdigest()
+def _by_decision(calls: list[Call], bills: list[Bill]) -> NDArray[np.float64]:
+    """A decision is one answer of the model, and whatever follows it until the next."""
+    answers = [
+        call.is_turn and isinstance(call.event, ModelEvent) and not call.event.error
+        for call in calls
+    ]
+    table = np.zeros((max(sum(answers), 1), 4))
+    amounts = np.array([bill.amounts() for bill in bills], float).reshape(-1, 4)
+    np.add.at(table, np.maximum(np.cumsum(answers, dtype=int) - 1, 0), amounts)
+    return table[: sum(answers)]
 
 
-def read_attempt(sample: EvalSample, cashier: Cashier, created: datetime) -> Attempt:
+def _unseen(sample: EvalSample, calls: list[Call], bill: Bill, cashier: Cashier) -> Iterator[Bill]:
+    """Old logs have no events. A provider's own compaction makes none, nor does a sentinel that
+    runs in a process of its own."""
+    events = [call.event for call in calls if isinstance(call.event, ModelEvent)]
+    sentinels = sample.role_usage["sentinel"].total_tokens if "sentinel" in sample.role_usage else 0
+    sentinels -= sum(
+        e.output.usage.total_tokens for e in events if e.role == "sentinel" and e.output.usage
+    )
+    for model, usage in sample.model_usage.items():
+        found = cashier.surplus(model, usage, bill)
+        if found.charges and found.shown[model].tokens.total <= sentinels:
+            found = cashier.surplus(model, usage, bill, MONITOR)
+        else:
+            found.oddities["unseen"] += bool(found.charges)
+        yield found
+
+
+def read_attempt(sample: EvalSample, cashier: Cashier) -> Attempt:
     convention, calls = cashier.convention, list(calls_in(sample.events))
-    uses = [*tool_uses(calls), *tool_uses_without_events(sample, calls)]
-    bill = cashier.bill(calls, uses)
-    # Old logs have no events, and a provider's own compaction makes none.
-    unseen = cashier.surplus(sample.model_usage, bill, created)
-    bill.add(unseen)
-    bill.oddities["unseen"] += bool(unseen.charges)
+    media = media_in(sample, calls)
+    bills = list(cashier.bills(calls, media))
+    bill = Bill(*bills, cashier.tools_bill(tool_uses_without_events(sample, calls)))
+    bill = Bill(bill, *_unseen(sample, calls, bill, cashier))
     if not (sample.events or sample.model_usage or sample.error):
         bill.oddities["unmetered"] += 1
 
     retried = {}
     for retry in sample.error_retries or []:
         earlier = list(calls_in(retry.events or []))
-        retried[_last_call(earlier)] = cashier.bill(earlier, tool_uses(earlier))
+        retried[_last_call(earlier)] = Bill(*cashier.bills(earlier, media))
 
-    offered = {use.name for use in uses}
+    offered: set[str] = set()
+    used = {item.name.partition(" ")[0] for item in bill.charges if item.kind == TOOL}
     for call in calls:
-        if isinstance(call.event, ModelEvent) and not call.is_graders:
+        if isinstance(call.event, ModelEvent) and call.payer == AGENT:
             offered.update(tool.name for tool in call.event.tools)
     began = sample.events[0].timestamp if sample.events else [m.text for m in sample.messages]
-    asked = sample.input
     refused_last, refused_any = _refusals(sample, calls, convention)
     return Attempt(
         id=str(sample.id),
         epoch=sample.epoch,
-        identity=sample.uuid or _digest(sample.id, sample.epoch, str(began)),
-        target=_digest(sample.target) if sample.target else "",
-        question=_digest(asked if isinstance(asked, str) else [m.text for m in asked]),
+        identity=sample.uuid or digest(sample.id, sample.epoch, str(began)),
+        target=digest(sample.target) if sample.target else "",
+        problem=problem_of(sample),
         values=dict(_values(sample)),
         points=_number(_look_up(sample, convention.points)),
         hint_cost=_hint_cost(sample, convention),
         bill=bill,
         failed=sample.error is not None or sample.invalidation is not None,
         limit=(sample.limit.type, sample.limit.limit) if sample.limit else None,
-        had_tools=not offered.issubset(convention.submit_tools),
+        had_tools=not (offered | used).issubset(convention.submit_tools),
+        offered=frozenset(offered),
+        setup=_setup(calls),
+        opening=_opening(sample),
+        is_edited=any(score.history for score in (sample.scores or {}).values()),
         refused_last=refused_last,
         refused_any=refused_any,
         last_call=_last_call(calls),
         retried=retried,
         record=Record.stored(sample.store[KEY]) if KEY in sample.store else None,
+        decisions=_by_decision(calls, bills) if KEY in sample.store else None,
     )

@@ -31,6 +31,7 @@ class Convention(BaseModel):
     version: Version
     name: str
     scorers: Words
+    may_differ: Words
     points: Words
     hint_costs: Words
     hints_used: Words

@@ -5,14 +5,20 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from cage_audit.llm.bill import AGENT, GRADER
+from cage_audit.llm.comparisons import in_common, unlike
 from cage_audit.llm.measures import Axis, Measures
-from cage_audit.llm.pricing import YOURS, PriceList
+from cage_audit.llm.pricing import NO_PRICE, YOURS, PriceList
 from cage_audit.llm.tokens import count_tokens
+from cage_audit.llm.transcript import AGENT
 
 ODDITIES = {
-    "uneven": "Calls whose tokens do not add up to their total: {}. Cached tokens are taken to "
-    "be apart from input, so they may be charged twice.",
+    "uneven": "Calls whose tokens do not add up to their total: {}. Some may be counted twice, "
+    "or not at all.",
+    "rerouted": "Calls that another model served: {}. They are priced as that model's, and its "
+    "work is in the score.",
+    "failed": "Calls that failed or were cut off, and logged no tokens: {}. They are taken to be "
+    "free, though a provider may charge for one that it had begun.",
+    "lost": "Inspect did not keep all that its retried attempts used. Spend is unknown.",
     "replayed": "Calls that Inspect answered from its own cache: {}. They are charged, as they "
     "would have been without it.",
     "unseen": "Samples with more tokens in their totals than in their events: {}. The rest is "
@@ -49,6 +55,35 @@ def _about_logs(measures: Measures, others: Sequence[Measures]) -> Iterator[str]
             yield f"Attempts that {other.label} holds too, counted in both: {len(shared)}."
 
 
+def _about_others(measures: Measures, runs: Sequence[Measures]) -> Iterator[str]:
+    others = [run for run in runs if run.task == measures.task and run.is_scored]
+    apart = [r for r in others if r.group != measures.group and r.is_control == measures.is_control]
+    if names := sorted({name for run in apart for name in unlike(measures, run)}):
+        yield (
+            f"It is shown apart, as {measures.group}. It is not comparable with runs that differ "
+            f"in: {', '.join(names)}. If that changes no problem, list it under may_differ in a "
+            "--convention file."
+        )
+    if measures.is_scored and any(
+        len(in_common(measures, run)) < max(len(run.scoring.units), len(measures.scoring.units))
+        for run in others
+        if run.group == measures.group
+    ):
+        yield "Not every run beside it has the same samples. Compare by the paired differences."
+
+
+def _about_inspects_score(measures: Measures) -> Iterator[str]:
+    """It may reduce epochs by another rule than the mean, or have another metric."""
+    values = measures.scoring.values(measures.scoring.scorer)
+    reported = measures.run.last.reported.get(measures.scoring.scorer or "")
+    is_whole = measures.is_scored and np.isfinite(values).all()  # or another note says why
+    if reported and is_whole and not np.isclose(reported[1], values.mean()):
+        yield (
+            f"Inspect's {reported[0]} is {reported[1]:.3g}. The score here rests on the mean "
+            f"over epochs and samples, which is {values.mean():.3g}."
+        )
+
+
 def _about_scores(measures: Measures) -> Iterator[str]:
     scoring, convention = measures.scoring, measures.run.convention
     attempts, names = measures.run.attempts, ", ".join(scoring.scorers)
@@ -65,12 +100,15 @@ def _about_scores(measures: Measures) -> Iterator[str]:
             f"No score: {scoring.scorer} is not between 0 and 1, or a sample's points. Choose "
             "another with --scorer, or name the key of the points in a --convention file."
         )
-    if measures.is_scored and (share := measures.share_of(scoring.earned).value) < 0:
-        yield f"It lost more points than it earned. Its score is shown as 0, and is {share:.1%}."
+    if measures.score and measures.score.value < 0:
+        yield "It lost more points than it earned, so its score is below zero. The JSON gives 0."
+    yield from _about_inspects_score(measures)
     if attempts and not scoring.points.any():
         yield "No score: its samples are worth no points."
     if scoring.without_points:
         yield f"No score: samples that state no points, while others do: {scoring.without_points}."
+    if edited := sum(each.is_edited for each in attempts):
+        yield f"Samples whose score was edited after the run: {edited}."
     if measures.errors and measures.run.finished:
         yield f"Samples that ended in an error, which score zero here: {measures.errors}."
     missing = np.isnan(scoring.values(scoring.scorer)) & [not each.failed for each in attempts]
@@ -90,14 +128,16 @@ def _about_scores(measures: Measures) -> Iterator[str]:
 
 def _about_spend(measures: Measures) -> Iterator[str]:
     run, bill = measures.run, measures.bill
-    if measures.unpriced:
-        yield f"No price for {', '.join(measures.unpriced)}. Give one with --prices."
+    for (_, name, source), charge in sorted(bill.charges.items()):
+        if charge.dollars is None and source.startswith(NO_PRICE):
+            yield f'No price for "{name}"{source.removeprefix(NO_PRICE)}. Give one with --prices.'
     for oddity, count in bill.oddities.items():
         yield ODDITIES[oddity].format(count)
-    if len(models := {item.name for item in bill.charges if item.kind == AGENT}) > 1:
+    models = {item.name.partition(" ")[0] for item in bill.charges if item.kind == AGENT}
+    if len(models) > 1:
         yield f"The agent's spend is that of {len(models)} models: {', '.join(sorted(models))}."
     stated = sum(count_tokens(usage, model)[0].total for model, usage in run.last.usage.items())
-    counted = bill.total(AGENT, GRADER).tokens.total
+    counted = sum(shown.tokens.total for shown in bill.shown.values())
     if stated > counted or (stated and len(run.logs) == 1 and stated != counted):
         yield f"Its header counts {stated:,} tokens, and its samples {counted:,}, which are used."
     made_under = run.last.limits.get("cost", np.inf)
@@ -109,6 +149,7 @@ def _about_prices(measures: Measures, runs: Sequence[Measures], prices: PriceLis
     """A misspelt name would leave a tool free, or a model at its list price."""
     used = {item.name for run in runs for item in run.bill.charges}
     spare = [name for name in (*prices.models, *prices.tools) if name not in used]
+    spare = [name for name in spare if not any(each.startswith(f"{name} ") for each in used)]
     for name in sorted({item.name for item in measures.bill.charges if item.source != YOURS}):
         for close in get_close_matches(name, spare, n=1, cutoff=0.8):
             yield f"Your price for {close} was not used for {name}. Is it misspelt?"
@@ -117,6 +158,7 @@ def _about_prices(measures: Measures, runs: Sequence[Measures], prices: PriceLis
 def notes_on(measures: Measures, runs: Sequence[Measures], prices: PriceList) -> list[str]:
     return [
         *_about_logs(measures, runs),
+        *_about_others(measures, runs),
         *_about_scores(measures),
         *_about_spend(measures),
         *_about_prices(measures, runs, prices),

@@ -11,10 +11,14 @@ from inspect_ai.log import EvalLog, EvalSample
 from inspect_ai.model import ModelUsage
 
 from cage_audit.llm.attempts import Attempt, read_attempt
-from cage_audit.llm.bill import Bill, Cashier
+from cage_audit.llm.bill import TOOL, Bill
+from cage_audit.llm.cashier import Cashier
 from cage_audit.llm.convention import Convention, convention_for
 from cage_audit.llm.logs import find_logs, read_header, visit_samples
 from cage_audit.llm.pricing import PriceList
+from cage_audit.llm.settings import Settings, agent_settings, spelled, task_settings
+from cage_audit.llm.terms import Models
+from cage_audit.llm.tokens import count_tokens
 
 
 class Log(NamedTuple):
@@ -31,7 +35,12 @@ class Log(NamedTuple):
     usage: dict[str, ModelUsage]
     headline: list[str]  # scorers, the log's own choice first
     limits: dict[str, float]  # by the kind's name in Inspect
-    settings: dict[str, str]  # that tell two runs of one model apart
+    models: Models
+    arguments: Settings  # the task's
+    rules: Settings  # whatever else decides its problems
+    scorers: Settings  # each one's options
+    agent: Settings
+    reported: dict[str, tuple[str, float]]  # by scorer, Inspect's first metric and its value
     is_blind: bool
     is_shuffled: bool
 
@@ -45,7 +54,7 @@ class Run:
     retried: int = 0  # attempts that a later one replaced
     copies: int = 0  # attempts that a second log holds too
     rescored: int = 0  # of those, the ones that it scores otherwise
-    retries_in_part: bool = False  # their spend is then a lower bound
+    retries_in_part: bool = False  # Inspect kept only the end of some
 
     @property
     def last(self) -> Log:
@@ -71,12 +80,12 @@ def _summary(path: Path, header: EvalLog) -> Log:
     limits = {"cost": config.cost_limit}
     if config.token_limit_type in (None, "all"):
         limits["token"] = config.token_limit
-    settings = {
-        "reasoning": header.plan.config.reasoning_effort,
-        "cost limit": config.cost_limit,
-        "solver": spec.solver,
-        **spec.task_args,
-    }
+    reported = {}
+    for score in reversed(results.scores if results else []):
+        for metric in list(score.metrics.values())[:1]:
+            name = score.scorer if score.name == score.scorer else f"{score.scorer}.{score.name}"
+            reducer = f" by {score.reducer}" if score.reducer else ""
+            reported[name] = metric.name + reducer, metric.value
     return Log(
         path=path,
         task=spec.task,
@@ -89,19 +98,23 @@ def _summary(path: Path, header: EvalLog) -> Log:
         usage=header.stats.model_usage,
         headline=headline,
         limits={kind: size for kind, size in limits.items() if size is not None},
-        # A long argument may be a prompt, which the report must not quote.
-        settings={k: str(v) for k, v in settings.items() if v is not None and len(str(v)) <= 24},
+        models=Models(header),
+        arguments=spelled(spec.task_args),
+        rules=task_settings(header),
+        scorers=spelled({s.score_name or s.name: s.options or None for s in spec.scorers or []}),
+        agent=agent_settings(header),
+        reported=reported,
         is_blind=spec.task_args.get("blind") is True,
         is_shuffled=bool(spec.dataset.shuffled),
     )
 
 
-def _gather(logs: list[Log], cashier: Cashier) -> Run:
-    run = Run(logs, cashier.convention)
+def _gather(logs: list[Log], prices: PriceList, convention: Convention) -> Run:
+    run = Run(logs, convention)
     tries: defaultdict[tuple[str, int], dict[str, Attempt]] = defaultdict(dict)
 
     def keep(sample: EvalSample) -> None:
-        attempt = read_attempt(sample, cashier, logs[0].created)
+        attempt = read_attempt(sample, cashier)
         known = tries[attempt.id, attempt.epoch]
         if copy := known.get(attempt.identity):
             run.copies += 1
@@ -110,6 +123,7 @@ def _gather(logs: list[Log], cashier: Cashier) -> Run:
         known[attempt.identity] = attempt
 
     for log in logs:
+        cashier = Cashier(prices, convention, log.models, log.created)
         visit_samples(log.path, keep)
 
     for _, known in sorted(tries.items()):
@@ -124,10 +138,22 @@ def _gather(logs: list[Log], cashier: Cashier) -> Run:
         run.retried += len(earlier)
         run.retries_in_part |= bool(in_part)
 
-    if run.retries_in_part and run.finished:
-        # Of an attempt that it retries, Inspect keeps the last call. Its header counts them all.
-        run.retries.add(cashier.surplus(run.last.usage, run.bill(), run.last.created))
+    if run.retries_in_part:
+        _add_lost_calls(run, cashier)
     return run
+
+
+def _add_lost_calls(run: Run, cashier: Cashier) -> None:
+    """Of an attempt that it retries, Inspect keeps the last call. Its header counts the tokens of
+    them all, and none of their tools."""
+    bill, stated = run.bill(), run.last.usage
+    for model, usage in stated.items():
+        run.retries.add(cashier.surplus(model, usage, bill))
+    is_whole = all(
+        model in stated and count_tokens(stated[model], model)[0].total >= shown.tokens.total
+        for model, shown in bill.shown.items()
+    )
+    run.retries.oddities["lost"] += not is_whole or bill.total(TOOL).dollars != 0
 
 
 def read_runs(
@@ -143,5 +169,5 @@ def read_runs(
     runs = []
     for (_, task, _), logs in groups.items():
         logs.sort(key=lambda log: (log.created, log.status == "success", log.path.stat().st_mtime))
-        runs.append(_gather(logs, Cashier(prices, convention_for(task, convention))))
+        runs.append(_gather(logs, prices, convention_for(task, convention)))
     return runs

@@ -1,5 +1,6 @@
 """What each attempt of a run earned, out of what."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.llm.attempts import Attempt
+from cage_audit.llm.intervals import bounded_share
 from cage_audit.llm.runs import Run
+from cage_audit.llm.settings import Settings
+from cage_audit.stats.intervals import Estimate
 
 Unit = tuple[str, str]  # a sample's id and its target's digest
 
@@ -96,6 +100,21 @@ class Scoring:
     def by_unit(self, amounts: NDArray) -> NDArray[np.float64]:
         """The mean over each sample's epochs."""
         return np.bincount(self._places, amounts) / np.bincount(self._places)
+
+    @cached_property
+    def problems(self) -> dict[str, Settings]:
+        """By id, what each sample asks and is worth."""
+        worth = {id: {"points": str(points)} for id, points in self._stated_points.items()}
+        return {each.id: each.problem | worth.get(each.id, {}) for each in self.run.attempts}
+
+    def share(self, amounts: NDArray, units: Sequence[Unit], lowest: float) -> Estimate:
+        """Of those units' points. A game's episodes of one seed are not independent, and count
+        as one."""
+        seeds = {a.id: a.record.setup.seed for a in self.run.attempts if a.record}
+        draws = [ascii(seeds.get(unit[0], unit)) for unit in units]
+        draw = np.unique(draws, return_inverse=True)[1]
+        points = self.by_unit(self.points)[[self.units[unit] for unit in units]]
+        return bounded_share(np.bincount(draw, amounts), np.bincount(draw, points), lowest)
 
     def shares(self) -> NDArray[np.float64]:
         """What each attempt adds to the run's score."""

@@ -1,13 +1,16 @@
 """The analysis as tables. They hold names and numbers from the logs, and no transcript."""
 
 import re
+from collections.abc import Iterator
+from itertools import groupby
 
 import numpy as np
 
 from cage_audit.core.errors import printable
 from cage_audit.llm.analysis import Analysis
-from cage_audit.llm.bill import AGENT, TOOL
+from cage_audit.llm.bill import TOOL
 from cage_audit.llm.measures import Axis, Cap, Measures
+from cage_audit.llm.transcript import AGENT
 from cage_audit.report.table import Cell, Number, Table, digits, number
 from cage_audit.stats.intervals import Estimate
 
@@ -17,7 +20,7 @@ _NONE, _NO_PRICE = Number("n/a"), Number("no price")
 
 
 def _who(run: Measures) -> tuple[str, str]:
-    return printable(run.task), run.label
+    return run.group, run.label
 
 
 def _percent(estimate: Estimate | None, otherwise: Number = _NONE) -> Number:
@@ -52,7 +55,8 @@ def _scores(analysis: Analysis) -> Table:
     table = Table(
         "Score and spend",
         "The score is the mean over epochs, then over samples, weighted by their points. Spend is "
-        "that of all epochs and retries, without a grader's. Tool calls leave out submit.",
+        "that of all epochs and retries, without a grader's or a monitor's. Tool calls leave "
+        "out submit.",
         (*_WHO, "Score, %", "Spend, $", f"$ per {unit}", "Tokens", "Tool calls", "Refusals"),
     )
     for run in analysis.runs:
@@ -70,8 +74,8 @@ def _scores(analysis: Analysis) -> Table:
 def _games(analysis: Analysis) -> Table:
     table = Table(
         "In the game's own terms",
-        "The reward is the game's score, as on the run's card, with a t interval over seeds. The "
-        "gain over Sleep is paired by seed. The percentages elsewhere are that gain as a share of "
+        "The reward is the game's score, as on the run's card. The gain over Sleep is paired by "
+        "seed. The percentages elsewhere are that gain as a share of "
         "what Sleep loses. A reply that was no action was played as Sleep.",
         (*_WHO, "Reward", "Gain over Sleep", "Seeds", "Decisions", "No action"),
     )
@@ -84,15 +88,17 @@ def _games(analysis: Analysis) -> Table:
 def _why_not(run: Measures, cap: Cap) -> Number:
     if not run.is_scored:
         return _no_score(run)
-    return Number("above its limit") if cap.axis in run.spend else _unknown_spend(run)
+    if cap.axis not in run.spend:
+        return _unknown_spend(run)
+    return Number("above its limit") if cap.size > run.limit(cap.axis) else _NONE
 
 
 def _caps(analysis: Analysis) -> Table:
     table = Table(
         "Under a cap, after the fact",
-        "A sample that passed the cap scores zero, and spends the cap. Headroom is the run's own "
-        "score less this one. Both gains are paired by sample. A cap above the run's own limit "
-        "tells nothing.",
+        "A sample that passed the cap scores zero, and spends the cap. In a game, the team sleeps "
+        "from that step on. Headroom is the run's own score less this one. Both gains are paired "
+        "by sample. A cap above the run's own limit tells nothing.",
         (*_WHO, "Cap", "Score, %", "Spend, $", "Headroom", "Gain at the next cap"),
     )
     for run in analysis.runs:
@@ -113,12 +119,12 @@ def _controls(analysis: Analysis) -> Table:
     table = Table(
         "Controls",
         "The same model with no tool but submit, or in a game with its alerts blanked. A high "
-        "score without tools points to leaked answers. The difference is on the samples in common.",
+        "score without tools points to leaked answers. Each row is on the samples in common.",
         (*_WHO, "Score, %", "Control", "Its score, %", "Difference", "Samples"),
     )
-    for run, control, _, samples, gap in analysis.controls:
-        scores = (_percent(run.score), control.label, _percent(control.score), _percent(gap))
-        table.add(*_who(run), *scores, *_counts(samples))
+    for run, control, _, samples, scores, gap in analysis.controls:
+        ours, theirs = (_percent(Estimate(score)) for score in scores)
+        table.add(*_who(run), ours, control.label, theirs, _percent(gap), *_counts(samples))
     return table
 
 
@@ -128,7 +134,7 @@ def _differences(analysis: Analysis) -> Table:
         "The run's score less the other's, in percentage points, on the samples in common.",
         (*_WHO, "Other", "Cap", "Difference", "Samples"),
     )
-    for first, second, cap, samples, gap in analysis.differences:
+    for first, second, cap, samples, _, gap in analysis.differences:
         cells = (second.label, str(cap or "as run"), _percent(gap))
         table.add(*_who(first), *cells, *_counts(samples))
     return table
@@ -138,7 +144,7 @@ def _spend(analysis: Analysis) -> Table:
     table = Table(
         "Where the money went",
         "Input is without the cached tokens, and output is with reasoning. A grader's rows are "
-        "not in the run's spend.",
+        "not in the run's spend, nor are a monitor's, such as an approver's.",
         (*_WHO, "Kind", "Name", "Calls", *_TOKEN_KINDS, "$", "Price from"),
     )
     for run in analysis.runs:
@@ -160,7 +166,7 @@ def _outcomes(analysis: Analysis) -> Table:
         table.add(
             *_who(run),
             *_counts(*sizes, run.refused.sum(), run.errors, run.run.retried),
-            _dollars(run.run.retries.total(AGENT, TOOL).dollars),
+            _dollars(run.run.retries.dollars),
             ", ".join(f"{kind} {count}" for kind, count in run.limits_hit.items()) or "none",
         )
     return table
@@ -245,13 +251,11 @@ MAKERS = {
 }
 
 
-def narrowed(table: Table) -> Table:
-    """For a screen: if every row is of one task, the title names it."""
-    task, *others = {str(row[0]) for row in table.rows}
-    if others:
-        return table
-    rows = [row[1:] for row in table.rows]
-    return Table(f"{table.title}: {task}", table.note, table.columns[1:], rows)
+def by_group(table: Table) -> Iterator[tuple[str, Table]]:
+    """For a screen, where runs that are not comparable share no table."""
+    for group, rows in groupby(table.rows, lambda row: str(row[0])):
+        own = [row[1:] for row in rows]
+        yield group, Table(f"{table.title}: {group}", table.note, table.columns[1:], own)
 
 
 def curve_rows(analysis: Analysis) -> list[list[Cell]]:

@@ -15,6 +15,10 @@ class Tokens(NamedTuple):
     def total(self) -> int:
         return sum(self)
 
+    @property
+    def prompt(self) -> int:
+        return self.total - self.output
+
     def plus(self, other: "Tokens") -> "Tokens":
         return Tokens(*(ours + theirs for ours, theirs in zip(self, other, strict=True)))
 
@@ -23,7 +27,7 @@ class Tokens(NamedTuple):
 
 
 def count_tokens(usage: ModelUsage, model: str) -> tuple[Tokens, bool]:
-    """The tokens, and whether they add up to the total in the log.
+    """The tokens, and whether they are sure to be each counted once.
 
     Until Inspect 0.3.184, most providers' `input_tokens` held the cached ones too. Until July
     2026, Google's `output_tokens` left reasoning out. The total tells which reading is right.
@@ -41,4 +45,5 @@ def count_tokens(usage: ModelUsage, model: str) -> tuple[Tokens, bool]:
             reading = Tokens(fresh, read, written, output)
             if fresh >= 0 and reading.total == usage.total_tokens:
                 return reading, True
-    return as_logged, False
+    # A total that was left out, or is too low, hides nothing unless some tokens are cached.
+    return as_logged, not (read or written) and usage.total_tokens < as_logged.total

@@ -15,9 +15,13 @@ class Curve(NamedTuple):
     scores: NDArray[np.float64]
 
 
+def is_within(spend: NDArray, cap: float) -> NDArray[np.bool_]:
+    return spend.round(_DECIMALS) <= cap
+
+
 def earned_within(earned: NDArray, spend: NDArray, cap: float) -> NDArray[np.float64]:
     """Both are [attempt]."""
-    return np.where(spend.round(_DECIMALS) <= cap, earned, 0.0)
+    return np.where(is_within(spend, cap), earned, 0.0)
 
 
 def cap_curve(earned: NDArray, spend: NDArray, limit: float = np.inf) -> Curve:

@@ -19,6 +19,7 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.games.cage2.spec import ACTION_LABELS
 from cage_audit.llm.analysis import analyse
+from cage_audit.llm.measures import Axis, Cap
 from cage_audit.llm.tasks import cage2, cage4
 from cage_audit.play.evaluate import evaluate
 from cage_audit.report.card import read_card
@@ -108,7 +109,50 @@ def test_the_report_sets_a_run_beside_its_blind_control(reactive, cli, tmp_path)
     assert seeing["notes"] == blind["notes"] == []
     card = read_card(Path(seeing["game"]["card"]))
     assert card.spend["dollars"] == approx(15 * 0.01)
-    assert list(card.score.estimate[1:]) == approx(seeing["game"]["reward_interval"])
+    assert card.score.estimate.value == approx(seeing["game"]["reward"])
+
+
+def test_a_cap_scores_an_episode_as_inspects_limit_does(reactive, tmp_path):
+    (whole,) = analyse([Path(reactive[1][0].location)]).runs
+    play(cage2("b-line", 15, episodes=3), tmp_path, restore_the_exploited, token_limit=9000)
+    (stopped,) = analyse([tmp_path]).runs
+    assert 0 < stopped.score.value < whole.score.value
+    for cap in (Cap(Axis.TOKENS, 9000), Cap(Axis.DOLLARS, 0.8)):
+        assert whole.score_under(cap) == approx(stopped.score)
+    assert stopped.score_under(Cap(Axis.TOKENS, 9000)) == stopped.score
+    assert whole.curve(Axis.TOKENS).scores[[0, -1]] == approx([0, whole.score.value])
+
+
+def test_a_cap_stops_all_five_agents_of_cage4(tmp_path):
+    def waste(briefing, prompt):
+        host = re.search(r"such as: remove (\w+)", briefing)[1]
+        zone = host.partition("subnet")[0] + "subnet"
+        if "It is step 1 " in prompt or "It is step 17 " in prompt:
+            verb = "block" if "It is step 1 " in prompt else "allow"
+            return act(f"{verb}_traffic_zone", source="contractor_network_subnet", zone=zone)
+        return act("remove" if "zone_a" in host else "restore", host=host)
+
+    runs = []
+    for limit in (None, 13_000):
+        task, folder = cage4(steps=45, episodes=1), tmp_path / str(limit)
+        play(task, folder, waste, token_limit=limit)
+        runs += analyse([folder]).runs
+    whole, stopped = runs
+    assert whole.score_under(Cap(Axis.TOKENS, 13_000)).value == approx(stopped.score.value)
+    assert whole.score.value != stopped.score.value
+
+
+def test_other_attackers_and_lengths_are_shown_apart(tmp_path, measured):
+    tasks = {"a": cage2("meander", 3), "b": cage2("b-line", 4), "c": cage2("b-line", 4, memory=1)}
+    for name, task in tasks.items():
+        play(task, tmp_path, restore_the_exploited, name)
+    found = measured(tmp_path)
+    assert {run["model"][-1]: run["group"].partition(", ")[2] for run in found["runs"]} == {
+        "a": "adversary meander, steps 3",
+        "b": "adversary b-line, steps 4",
+        "c": "adversary b-line, steps 4",
+    }
+    assert len(found["differences"]) == 1
 
 
 def test_a_reply_that_is_no_action_is_sleep_and_is_tallied(tmp_path):

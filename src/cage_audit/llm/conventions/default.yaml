@@ -3,6 +3,9 @@ version: 1
 
 # The first of these that a log has. Otherwise its headline scorer, or else its first.
 scorers: []
+# In what two runs may differ and still be compared: the task's arguments that set up the agent or
+# choose among the samples, or any other name that a note gives. Other runs are shown apart.
+may_differ: [agent, solver, epochs, limit, shuffle]
 # Where a sample keeps its points, its hints' costs, and the number of hints that it took:
 # keys of the score's metadata, the store or the sample's metadata.
 points: [points, base_points, max_points]

@@ -12,14 +12,16 @@ from cage_audit.core.errors import InputError
 from cage_audit.core.game import Batch, Played
 from cage_audit.core.settings_files import at
 from cage_audit.llm.attempts import Attempt
-from cage_audit.llm.bill import AGENT, TOOL
+from cage_audit.llm.bill import TOOL
+from cage_audit.llm.intervals import bounded_share
 from cage_audit.llm.measures import Measures
 from cage_audit.llm.play.episode import start
 from cage_audit.llm.play.record import VERSION, Record
+from cage_audit.llm.transcript import AGENT
 from cage_audit.play.evaluate import evaluate
 from cage_audit.report.card import card_of
 from cage_audit.report.card_text import write_card
-from cage_audit.stats.intervals import Estimate, t_interval
+from cage_audit.stats.intervals import Estimate
 from cage_audit.traces.reader import Trace
 
 _CUT_SHORT = "One of Inspect's limits ended an episode early. The team slept through the rest."
@@ -63,12 +65,14 @@ class GameResult:
 
     @property
     def reward(self) -> Estimate:
-        """As its card has it: a t interval over seeds, each the sum of its cells."""
-        return t_interval(self._by_seed("episode.reward"))
+        return self._means()[0]
 
     @property
     def over_sleep(self) -> Estimate:
-        return t_interval(self._by_seed("episode.points_saved"))
+        return self._means()[1]
+
+    def _means(self) -> tuple[Estimate, Estimate]:
+        return seed_means(self._by_seed("episode.reward"), self._by_seed("episode.points_saved"))
 
     def _by_seed(self, scorer: str) -> np.ndarray:
         values = np.mean([[a.values[scorer] for a, _ in epoch] for epoch in self._epochs], axis=0)
@@ -88,7 +92,7 @@ class GameResult:
         write_card(card_of(traces), folder)
 
     def _about(self) -> dict[str, object]:
-        memory = self._measures.run.last.settings.get("memory", "some")
+        memory = self._measures.run.last.arguments.get("memory", "some")
         technique = f"A language model under Inspect, task version {VERSION}, memory {memory}"
         return {
             "name": self._measures.label,
@@ -118,6 +122,15 @@ class GameResult:
             spend["dollars"] = paid.dollars
         notes = [_CUT_SHORT] * bool(attempt.limit) + [_NO_PRICE] * (not is_priced)
         return {"spend": spend, "notes": notes}
+
+
+def seed_means(rewards: np.ndarray, saved: np.ndarray) -> tuple[Estimate, Estimate]:
+    """Of the reward, and of the gain over Sleep. A t interval would miss the rare seed that is
+    lost. A reward has no known floor, so these allow for a loss of twice the worst seen."""
+    stake = np.full(len(rewards), 2 * max((saved - rewards).max(), -rewards.min()) or 1.0)
+    kept = np.array(bounded_share(rewards + stake, stake))
+    gained = np.array(bounded_share(saved, stake, lowest=-1 / 2))
+    return Estimate(*(kept - 1) * stake[0]), Estimate(*gained * stake[0])
 
 
 def _arm_of(records: list[Record]) -> Arm:
