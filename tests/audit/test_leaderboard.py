@@ -107,7 +107,7 @@ def test_an_unknown_name_is_told_the_known_ones(cli):
 def test_comparing_loads_no_engine():
     script = (
         "import sys\nfrom cage_audit.audit.leaderboard import compare\n"
-        f"print(compare([{str(DATA / 'stored/8173d48/warden.parquet')!r}, 'keep', 'hmarl']))\n"
+        f"print(compare([{str(DATA / 'stored/8173d48/card')!r}, 'keep', 'hmarl']))\n"
         "assert not {'numba', 'torch'} & set(sys.modules)"
     )
     assert "H-MARL" in subprocess.check_output([sys.executable, "-c", script], text=True)
