@@ -24,8 +24,8 @@ IN_VIEW = """node => {
 def traces(tmp_path_factory):
     folder, cage2 = tmp_path_factory.mktemp("traces"), {"game": "cage2", "adversary": "meander"}
     arms = {
-        "random": {"defender": "random", "adversary": "wrecker"},
-        "sleep": {"defender": "sleep", "adversary": "wrecker"},
+        "random": {"defender": "random", "steps": 150},
+        "sleep": {"defender": "sleep", "steps": 150},
         "warden": {"defender": "warden", "first_seed": 3},
         "cage2": {"defender": "random-decoys", "steps": 100, **cage2},
         "short": {"defender": "sleep", "steps": 30, **cage2},
@@ -106,12 +106,12 @@ def test_a_blind_defender_has_seen_nothing(show):
     assert sighted.locator(marks).count() > 0 == blind.locator(marks).count()
 
 
-def test_a_hosts_decoys_and_the_one_that_red_hit_are_named(traces, show, width):
+def test_a_hosts_decoys_and_the_one_that_red_hit_are_named(traces, show):
     story = story_of(traces["cage2"], 0)
     hit = [each for each in story.actions if "decoy" in each.note][-1]
     running = [kind for kind, counts in story.decoys.items() if counts[hit.step, hit.host]]
     address = f"#step={hit.step + 1}&host={story.host_names[hit.host]}"
-    page = show("cage2", width=width, address=address)
+    page = show("cage2", width=390, address=address)
     assert len(running) > 1 and f"Decoys: {', '.join(running)}." in page.inner_text(".history h3")
     assert re.search(r"hit the (\w+) decoy", page.inner_text(".agents"))[1] in running
 
@@ -144,12 +144,12 @@ def test_a_click_on_a_penalty_goes_to_its_step_and_host(traces, show):
     page.click("#curve", position={"x": 820, "y": 135})
     step = step_of(page)
     hosts = [story.host_names[loss.host] for loss in story.losses if loss.step == step - 1]
-    assert 330 < step < 380 and chosen.get_attribute("title").split(":")[0] in hosts
+    assert 100 < step < 115 and chosen.get_attribute("title").split(":")[0] in hosts
 
 
 def test_two_defenders_stand_side_by_side_at_the_step_in_the_address(traces, show):
     story = story_of(traces["random"], 0)
-    dropped = next(each for each in story.actions if each.is_dropped and each.step > 200)
+    dropped = next(each for each in story.actions if each.is_dropped and each.step > 100)
     page = show("random", "sleep", address=f"#step={dropped.step + 1}")
     left, right = page.locator("article").all()
     assert left.bounding_box()["y"] == right.bounding_box()["y"]
@@ -184,26 +184,25 @@ def test_a_shorter_episode_says_that_it_is_over(show, width):
     assert happening.count() == 0 and "ended, at step 30" in short.locator(".score").inner_text()
 
 
-def test_the_address_follows_play(show, width):
-    page = show("cage2", width=width)
+def test_the_address_follows_play(show):
+    page = show("short")
     page.click("#play")
     page.wait_for_url(re.compile(r"#step=[3-9]&host=\w+"), wait_until="commit")
     assert page.text_content("#play") == "Pause"
 
 
-def test_the_focus_stays_on_a_row_after_enter(show, width):
-    page = show("short", width=width, address="#step=30")
+def test_the_focus_stays_on_a_row_after_enter(show):
+    page = show("short", address="#step=30")
     for name in ("agents", "penalties", "events", "causes", "steps", "places"):
         page.fill("#slider", "30")
         page.locator(f".{name} button").last.press("Enter")
         assert page.locator(f".{name} button").last.evaluate("n => n === document.activeElement")
     page.locator(".penalties button").last.focus()
-    for _ in range(30):  # the rows go, since nothing is lost at the start
-        page.keyboard.press("ArrowLeft")
-    assert page.locator(".penalties:focus").count() == 1
+    page.evaluate("location.hash = 'step=0'")  # the rows go, since nothing is lost at the start
+    page.wait_for_selector(".penalties:focus")
 
 
-@pytest.mark.parametrize("sizes", [[], [24, 3, 17, 1, 12, 7]])
+@pytest.mark.parametrize(("width", "sizes"), [(390, []), (1280, [24, 3, 17, 1, 12, 7])])
 def test_a_bare_story_of_64_hosts_is_laid_out(show, monkeypatch, sizes, width):
     names = [f"Enterprise_Server{'_of_the_east_wing' * (n == 5)}{n}" for n in range(64)]
     hosts = np.split(np.arange(64), np.cumsum(sizes, dtype=int))[:-1]

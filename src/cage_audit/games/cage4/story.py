@@ -176,7 +176,7 @@ def _charges(steps: Steps, rules: np.void) -> Iterator[Loss]:
 def _penalties(steps: Steps, rules: np.void) -> Iterator[Loss]:
     for step, harm in np.argwhere(steps.penalties):
         cause = _CAUSES[Harm(harm)]
-        hosts = np.flatnonzero(getattr(steps, HARMED_COLUMNS[harm])[step])
+        hosts = np.flatnonzero(getattr(steps, HARMED_COLUMNS[harm])[step]).tolist()
         if len(hosts) != steps.harms[step, harm]:  # the trace does not say where each fell
             yield Loss(step, cause, NO_HOST, steps.penalties[step, harm])
             continue
