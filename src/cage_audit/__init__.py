@@ -10,6 +10,7 @@ from cage_audit.core.gymnasium_ids import register_on_import
 if TYPE_CHECKING:
     from stable_baselines3.common.vec_env import VecEnv
 
+    from cage_audit.games.cage2.network import NetworkLike
     from cage_audit.games.cage2.scenario import ScenarioLike
     from cage_audit.games.cage4.adversary_files import AnyAdversary
     from cage_audit.games.cage4.engine.orders import RedPolicy
@@ -77,7 +78,7 @@ def vector_env(
     """A Gymnasium `VectorEnv` that resets itself. Each agent of each game is one environment.
 
     Both games take `adversary`, `steps`, `scenario`, `memory`, `autoreset` and `render_mode`.
-    CAGE 4 also takes `aligned`, and CAGE 2 `revision`.
+    CAGE 4 also takes `aligned`, and CAGE 2 `revision` and `network`.
     """
     from cage_audit.play.vector import vector_of
 
@@ -99,12 +100,13 @@ def cage2_env(
     revision: str = "latest",
     scenario: ScenarioLike = None,
     render_mode: str | None = None,
+    network: NetworkLike = None,
 ) -> Cage2Env:
     """CAGE 2 for Gymnasium. `reset(seed=s)` repeats CybORG's episode after `random.seed(s)`."""
     from cage_audit.core.game import GameSettings
     from cage_audit.play.cage2 import Cage2Env
 
-    return Cage2Env(GameSettings(adversary, steps, scenario, revision), render_mode)
+    return Cage2Env(GameSettings(adversary, steps, scenario, revision, network), render_mode)
 
 
 def cage2_batch_env(
@@ -113,9 +115,10 @@ def cage2_batch_env(
     steps: int = 100,
     revision: str = "latest",
     scenario: ScenarioLike = None,
+    network: NetworkLike = None,
 ) -> Cage2Batch:
     """One CAGE 2 environment for each seed, stepped together."""
     from cage_audit.core.game import GameSettings
     from cage_audit.play.cage2 import Cage2Batch
 
-    return Cage2Batch(seeds, GameSettings(adversary, steps, scenario, revision))
+    return Cage2Batch(seeds, GameSettings(adversary, steps, scenario, revision, network))

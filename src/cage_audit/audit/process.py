@@ -209,5 +209,6 @@ def _anchored(arm: Arm) -> Arm:
     """A program may change its working folder."""
     files = {name: adversary_file(getattr(arm, name)) for name in ("adversary", "scenario")}
     files["defender"] = arm.program
+    files["network"] = Path(arm.network) if arm.network and Path(arm.network).is_file() else None
     paths: dict[str, Any] = {name: str(file.absolute()) for name, file in files.items() if file}
     return arm.model_copy(update=paths | {"prices": arm.prices and arm.prices.absolute()})

@@ -21,6 +21,9 @@ def evaluate(
     game: Annotated[str, Option(help="cage4 or cage2.")] = "cage4",
     revision: Annotated[str, Option(help="latest or, in CAGE 2, leaderboard.")] = "latest",
     scenario: Annotated[str, Option(help="default, repaired, or a .yaml file.")] = "default",
+    network: Annotated[
+        str | None, Option(help="For CAGE 2: a scenario file of CybORG's, or Scenario1b.")
+    ] = None,
     steps: Annotated[
         int | None, Option(help="An episode's length. By default, as in the game's own score.")
     ] = None,
@@ -62,6 +65,7 @@ def evaluate(
             "game": game,
             "revision": revision,
             "scenario": scenario,
+            "network": network,
             **({} if steps is None else {"steps": steps}),
             "weights": weights,
             "patches": patch or (),

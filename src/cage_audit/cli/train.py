@@ -17,6 +17,9 @@ def train(
     game: Annotated[str, Option(help="cage4 or cage2.")] = "cage4",
     revision: Annotated[str, Option(help="CAGE 2's: latest or leaderboard.")] = "latest",
     scenario: Annotated[str, Option(help="default, repaired or a .yaml file.")] = "default",
+    network: Annotated[
+        str | None, Option(help="For CAGE 2: a scenario file of CybORG's, or Scenario1b.")
+    ] = None,
     arm: Annotated[
         str | None, Option(help="The patches of one of KEEP's arms: F, N, S, R or continuation.")
     ] = None,
@@ -42,6 +45,7 @@ def train(
             "game": game,
             "revision": revision,
             "scenario": scenario,
+            "network": network,
             "defender": defender,
             "seed": seed,
             "adversary": adversary,

@@ -4,7 +4,7 @@ import builtins
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,6 +32,7 @@ class Catalogue:
     simulator: str  # the pattern of the files whose work the engine does
     replaced: list[list[str]]  # the other files that we have. A change to one unseats its group.
     revisions: tuple[str, ...] = ()  # earlier ones. NAME.json holds the files that differ in each.
+    furnish: Callable[[Path], None] = lambda package: None  # data files, where there is no checkout
 
 
 class _Module(ModuleType):
@@ -106,6 +107,8 @@ class _Game:
 
             folder = cache_folder() / self._name / ROOT
             (folder / "Evaluation").mkdir(parents=True, exist_ok=True)
+            with suppress(ImportError):
+                self._catalogue.furnish(folder)
             return folder
         return Path(__file__).with_name(ROOT)
 

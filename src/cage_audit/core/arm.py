@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MAX_STEPS = 100_000
 
-_OPTIONAL = ("sampler", "rule", "gap", "budget", "delivery")  # a game may take these
+_OPTIONAL = ("sampler", "rule", "gap", "budget", "delivery", "network")  # a game may take these
 _Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -31,6 +31,7 @@ class Arm(BaseModel):
     game: str = USUAL_GAME
     revision: Name = "latest"
     scenario: NameOrFile = "default"
+    network: str | None = None  # a name or a file. None is the game's own.
     steps: Annotated[int, Field(ge=1, le=MAX_STEPS)] | None = 500  # None is each of its score's
     defender: str  # a name, or the path of a policy file or a submission
     weights: Path | None = None  # None is the release
@@ -55,7 +56,7 @@ class Arm(BaseModel):
 
     @property
     def settings(self) -> GameSettings:
-        return GameSettings(self.adversary, self.steps, self.scenario, self.revision)
+        return GameSettings(self.adversary, self.steps, self.scenario, self.revision, self.network)
 
     @property
     def cells(self) -> list[Cell]:
@@ -157,6 +158,7 @@ class Arm(BaseModel):
         game.cells(self.settings)
         if self.built_in:
             self.built_in.behaviour(self)
+            self.built_in.check(self)
         elif self.patches:
             raise ValueError("A patch does not apply to your own defender. Leave it out.")
         if self.weights is not None and not self.has_weights:

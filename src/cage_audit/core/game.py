@@ -19,6 +19,7 @@ class GameSettings(NamedTuple):
     steps: int | None = None
     scenario: Any = None
     revision: str = "latest"
+    network: Any = None
     mended: tuple[str, ...] = ()  # faults of the game's wrapper that the defender's own lacks
 
 

@@ -30,6 +30,7 @@ class BuiltIn:
     learner: Callable[[], "type[Learner]"] | None = None
     recipes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # for `train --arm`
     budgets: tuple[str, ...] = ()  # for `train --budget`
+    check: Callable[["Arm"], None] = lambda arm: None  # it refuses a game that it cannot play
 
     def behaviour(self, arm: "Arm") -> Behaviour:
         return behaviour_with(arm.patches, arm.defender, "evaluate")

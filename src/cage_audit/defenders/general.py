@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cage_audit.defenders.built_in import BuiltIn
 from cage_audit.games.policy import NO_CHOICE, Decision, Policy, Sight
 from cage_audit.train.forward import Player, sampled
-from cage_audit.weights.checkpoint import Checkpoint
+from cage_audit.weights.checkpoint import Checkpoint, WeightsError
 
 if TYPE_CHECKING:
     from cage_audit.train.ppo import Learner
@@ -71,6 +71,9 @@ class Learned(Random):
     def start(self, sight: Sight) -> None:
         super().start(sight)
         self._player = self._new_player(self._features.layout.highs.shape[1])
+        blank = self._features.observe()[:1, 0]
+        if self.logits(blank).shape[1] != self._masks.shape[2]:
+            raise WeightsError("These weights have other actions. Give the --network of their run.")
 
     def _new_player(self, features: int) -> Player:
         return Player(self._weights, features)

@@ -52,6 +52,10 @@ class Game(ABC):
     @abstractmethod
     def layout(self, settings: GameSettings) -> Layout: ...
 
+    def header_facts(self, settings: GameSettings) -> dict[str, Any]:
+        """What `story` and `counts` need of the scenario, beyond the usual keys of a header."""
+        return {}
+
     # Playing.
 
     @abstractmethod
@@ -80,7 +84,7 @@ class Game(ABC):
     def story(self, header: Mapping[str, Any], episode: Episode, steps: Any) -> Story:
         """For the viewer. `steps` are those of this one episode."""
 
-    def counts(self, batch: Batch) -> Mapping[str, Any]:
+    def counts(self, header: Mapping[str, Any], batch: Batch) -> Mapping[str, Any]:
         """The columns of a summary that follow `score`."""
         steps = batch.steps
         return {

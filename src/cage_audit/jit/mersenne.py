@@ -99,7 +99,7 @@ def next_word(twister: Twister) -> int:
 
 
 @machine_code
-def _leading_zeros(_typing: Any, number: Any) -> Any:
+def leading_zeros(_typing: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ctlz(arguments[0], ir.IntType(1)(0))
 
@@ -109,7 +109,7 @@ def _leading_zeros(_typing: Any, number: Any) -> Any:
 @inlined
 def _bits_for(twister: Twister, count: int) -> int:
     """`getrandbits(count.bit_length())`."""
-    return next_word(twister) >> (_leading_zeros(count) - 32)
+    return next_word(twister) >> (leading_zeros(count) - 32)
 
 
 @inlined
@@ -136,7 +136,7 @@ def shuffled(twister: Twister, items: int, count: int) -> int:
         while count > 1 and at < WORDS:
             top = np.int64(twister.tops[at])
             # A rejected draw swaps the last item with itself, which spares a branch.
-            last, other = 4 * (count - 1), 4 * min(top >> _leading_zeros(count) - 60, count - 1)
+            last, other = 4 * (count - 1), 4 * min(top >> leading_zeros(count) - 60, count - 1)
             change = (items >> last ^ items >> other) & 15
             items ^= change << last | change << other
             count, at = count - (_ACCEPTED_BY[top] >> count & 1), at + np.uint64(1)

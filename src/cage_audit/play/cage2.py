@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from cage_audit.core.game import GameSettings
 from cage_audit.games.cage2.engine.simulator import Simulator
-from cage_audit.games.cage2.scenario import UNITS
 from cage_audit.games.cage2.text import describe_observation
+from cage_audit.games.cage2.truth import losses_of
 from cage_audit.games.simulator import out_of_range
 from cage_audit.play.batch import BatchEnv, Reseedable, checked_render_mode
 
@@ -43,9 +43,10 @@ class Cage2Batch(BatchEnv):
     @property
     def truth(self) -> Truth:
         worlds = self.simulator.worlds
-        red = worlds["red"]
-        parts = worlds["access"], worlds["effect"], red["verb"], red["target"], red["exploit"]
-        return Truth._make([*map(np.array, (*parts, red["outcome"])), worlds["losses"] / UNITS])
+        red, access = worlds["red"], worlds["access"][:, : len(self.layout.hosts)]
+        losses = losses_of(worlds, self.simulator.rules[0])
+        parts = access, worlds["effect"], red["verb"], red["target"], red["exploit"]
+        return Truth._make([*map(np.array, (*parts, red["outcome"])), losses])
 
 
 class Cage2Env(Reseedable, gymnasium.Env):
@@ -92,7 +93,7 @@ class Cage2Env(Reseedable, gymnasium.Env):
 
     def describe(self) -> str:
         """The last observation, in a few plain lines."""
-        return describe_observation(self._simulator.observations()[0, 0])
+        return describe_observation(self._simulator.observations()[0, 0], self.batch.layout.hosts)
 
     def render(self) -> Any:
         return self.render_mode and self.describe()

@@ -52,6 +52,7 @@ def header_of(arm: Arm, original: dict[str, Any] | None = None) -> dict[str, Any
         "verbs": list(game.verbs),
         "host_names": list(layout.hosts),
         "subnet_names": list(layout.subnets),
+        **game.header_facts(arm.settings),
     }
 
 

@@ -32,6 +32,7 @@ class Header(TypedDict):
     verbs: list[str]
     host_names: list[str]
     subnet_names: list[str]
+    network: NotRequired[dict[str, Any]]  # how one that is not the game's own numbers things
 
 
 checked_header = TypeAdapter(Header).validate_python

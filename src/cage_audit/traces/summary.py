@@ -20,7 +20,7 @@ REPORTED = "reported_"  # begins the name of each kind of spend that a submissio
 READ, MAYBE_READ = "read_", "maybe_read_"
 
 
-def _rows(batch: Batch, game: str) -> pd.DataFrame:
+def _rows(batch: Batch, trace: Trace) -> pd.DataFrame:
     steps, episodes = batch.steps, batch.episodes
     return pd.DataFrame(
         {
@@ -28,7 +28,7 @@ def _rows(batch: Batch, game: str) -> pd.DataFrame:
             "policy_seed": [episode.policy_seed for episode in episodes],
             "steps": [episode.steps_run for episode in episodes],
             "score": (steps.reward * steps.scored).sum(axis=1),
-            **game_named(game).counts(batch),
+            **game_named(trace.game).counts(trace.header, batch),
         }
     )
 
@@ -49,7 +49,7 @@ def _reads(trace: Trace) -> pd.DataFrame:
 
 def summarise(trace: Trace) -> pd.DataFrame:
     """A row for each episode or, where a score has several cells, the sum for each seed."""
-    rows = pd.concat([_rows(batch, trace.game) for batch in trace], ignore_index=True)
+    rows = pd.concat([_rows(batch, trace) for batch in trace], ignore_index=True)
     spend = pd.DataFrame([episode.conduct.get("spend", {}) for episode in trace.episodes])
     rows = rows.join(spend.sort_index(axis=1).fillna(0).astype(float).add_prefix(REPORTED))
     rows = rows.join(_reads(trace))

@@ -15,7 +15,13 @@ from cage_audit.weights.finding import LATEST_ACTORS, RUN_STATE
 LOG_COLUMNS = ("update", "score", "policy_loss", "value_loss", "entropy", "core_seconds")
 LogRow = dict[str, float]
 # What a saved state means where it leaves a setting out.
-OMITTED_SETTINGS = {"game": "cage4", "revision": "latest", "scenario": "default", "method": 1}
+OMITTED_SETTINGS = {
+    "game": "cage4",
+    "revision": "latest",
+    "scenario": "default",
+    "network": None,
+    "method": 1,
+}
 
 
 class RunFolder:

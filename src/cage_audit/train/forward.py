@@ -18,7 +18,7 @@ class Player:
             self.logits(np.ones((1, features), np.int8))
         except (KeyError, ValueError):
             raise WeightsError(
-                "These weights do not fit this game's network. Give the --game that they were "
+                "These weights do not fit this game. Give the --game and --network that they were "
                 "trained with."
             ) from None
 

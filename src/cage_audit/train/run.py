@@ -114,7 +114,8 @@ def _identity(settings: TrainSettings, start: Checkpoint | None, method: int) ->
     values |= {"weights": start and start.digest, "method": method}
     if adversary_file(settings.adversary):
         values["adversary"] = asdict(load_adversary(settings.adversary, settings.game))
-    if adversary_file(settings.scenario):
+    if adversary_file(settings.scenario) or settings.network:
+        values["network"] = None  # the changes hold its digest
         values["scenario"] = settings.arm.rules.scenario_changes(settings.arm.settings)
     said = {
         key: value for key, value in values.items() if (key, value) not in OMITTED_SETTINGS.items()

@@ -51,6 +51,7 @@ class TrainSettings(BaseModel):
     game: str = USUAL_GAME
     revision: Name = "latest"
     scenario: NameOrFile = "default"
+    network: str | None = None
     device: Annotated[str, Field(exclude=True)] = "cpu"  # a run may resume on another
 
     @property
@@ -64,7 +65,7 @@ class TrainSettings(BaseModel):
     @property
     def arm(self) -> Arm:
         """The game that it trains in."""
-        shared = {"game", "revision", "scenario", "steps", "defender", "adversary"}
+        shared = {"game", "revision", "scenario", "network", "steps", "defender", "adversary"}
         return Arm(**self.model_dump(include=shared))
 
     def changes(self) -> dict[str, Any]:

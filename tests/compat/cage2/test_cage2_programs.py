@@ -27,6 +27,12 @@ def test_all_that_a_program_can_see_is_as_in_cyborg(monkeypatch, capsys):
     assert capsys.readouterr().out.splitlines() == expected.splitlines()
 
 
+@pytest.mark.parametrize("case", sorted(path.name for path in (DATA / "networks").iterdir()))
+def test_other_networks_and_users_play_as_in_cyborg(case, capsys):
+    runpy.run_path(str(DATA / "networks" / case / "script.py"))
+    assert capsys.readouterr().out == (DATA / "networks" / case / "expected.txt").read_text()
+
+
 def test_an_evaluator_finds_a_folder_to_write_into():
     from CybORG import CybORG
 
@@ -35,13 +41,12 @@ def test_an_evaluator_finds_a_folder_to_write_into():
 
 def test_what_the_engine_does_not_play_stops(tmp_path):
     from CybORG import CybORG
-    from CybORG.Agents import B_lineAgent, GreenAgent
+    from CybORG.Agents import B_lineAgent
 
     (tmp_path / "Scenario2.yaml").write_text("Hosts: {}")
     for named, build in {
-        "not the challenge's Scenario2": lambda: CybORG(tmp_path / "Scenario2.yaml"),
-        "Scenario1b": lambda: CybORG("Scenario1b.yaml"),
-        "GreenAgent": lambda: CybORG("Scenario2.yaml", agents={"Green": GreenAgent}),
+        "line 1.*'Agents' is missing": lambda: CybORG(tmp_path / "Scenario2.yaml"),
+        "Scenario3.yaml does not exist": lambda: CybORG("Scenario3.yaml"),
         "Mine as": lambda: CybORG(
             "Scenario2.yaml", agents={"Red": type("Mine", (B_lineAgent,), {})}
         ),

@@ -18,7 +18,7 @@ class Driver:
     def revision(self):
         return "leaderboard"
 
-    def play(self, **episode):
+    def play(self, scenario, **episode):
         steps = list(replay(**episode, revision="leaderboard"))
         return {{field: [step[field] for step in steps] for field in FIELDS}}
 

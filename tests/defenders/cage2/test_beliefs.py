@@ -18,7 +18,7 @@ def test_alerts_alone_tell_what_red_holds(adversary, revision):
         moves = (generator.random(beliefs.masks.shape) * beliefs.masks).argmax(axis=1)
         simulator.step(beliefs.actions(moves)[:, None])
         beliefs.observe(simulator.worlds["alert"])
-        access = simulator.worlds["access"][:, defended]
+        access = simulator.worlds["access"][:, : len(defended)][:, defended]
         assert (beliefs._seen["has_shell"][:, defended] == (access >= Access.USER)).all()
         assert (beliefs._seen["has_root"][:, defended] == (access == Access.ROOT)).all()
 

@@ -46,6 +46,10 @@ class Restore(_OnHost, hooks=HOOKS):
     _cost = -1
 
 
+class Misinform(_OnHost, hooks=HOOKS):
+    pass
+
+
 def _decoy(name: str) -> Any:
     own = {
         "__module__": __name__,
@@ -58,14 +62,15 @@ DecoyApache, DecoyFemitter, DecoyHarakaSMPT = map(_decoy, ("Apache", "Femitter",
 DecoySmss, DecoySSHD, DecoySvchost = map(_decoy, ("Smss", "SSHD", "Svchost"))
 DecoyTomcat, DecoyVsftpd = map(_decoy, ("Tomcat", "Vsftpd"))
 
-DECOYS = (
-    *(DecoyApache, DecoyFemitter, DecoyHarakaSMPT, DecoySmss, DecoySSHD, DecoySvchost),
-    *(DecoyTomcat, DecoyVsftpd),
-)
-BLUE_ACTIONS = (Sleep, Monitor, Analyse, Remove, *DECOYS, Restore)  # as they are numbered
+
+# The users' and red's are closed: the engine plays them without making these objects.
 
 
-# Red's are closed: the engine plays them without making these objects.
+class GreenPortScan(Action):
+    ip_address: IPv4Address | None = None  # once it has run
+
+    def __init__(self, session: int, agent: str, hostname: str) -> None:
+        self.agent, self.session, self.hostname = agent, session, hostname
 
 
 class DiscoverRemoteSystems(Action):

@@ -1,4 +1,4 @@
-"""CybORG's agents. Blue's run here. Red's only name a script that the engine plays."""
+"""CybORG's agents. Blue's run here. The others only name a script that the engine plays."""
 
 from typing import Any
 
@@ -18,6 +18,10 @@ class B_lineAgent(Partial, Untrained, metaclass=Guarded):  # noqa: N801
 
 
 class RedMeanderAgent(Partial, Untrained, metaclass=Guarded):
+    get_action: Any = Compiled()
+
+
+class GreenAgent(Partial, Untrained, metaclass=Guarded):
     get_action: Any = Compiled()
 
 

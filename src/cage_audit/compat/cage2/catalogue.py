@@ -1,9 +1,18 @@
 """Where CAGE 2's CybORG keeps each name that we offer."""
 
+from pathlib import Path
+
 from cage_audit.compat.importer import Catalogue
 
 _WRAPPERS = ("Base", "TrueTable", "BlueTable", "EnumAction", "OpenAIGym", "Challenge")
 _BLUE_AGENTS = ("Monitor", "React", "Load")
+
+
+def _furnish(package: Path) -> None:
+    from cage_audit.games.cage2.network.writing import write_stock
+
+    write_stock(package / "Shared" / "Scenarios")
+
 
 CATALOGUE = Catalogue(
     homes={
@@ -16,7 +25,7 @@ CATALOGUE = Catalogue(
         "Shared.Enums": "enums",
         "Shared.Actions.*": "actions",
     },
-    simulator=r"CybORG\.py|Shared/(?!Scenarios/Scenario)|Simulator/|"
+    simulator=r"CybORG\.py|Shared/(?!Scenarios/)|Simulator/|"
     r"Agents/SimpleAgents/(BaseAgent|SleepAgent|B_line|Meander|GreenAgent)\.py",
     replaced=[
         [f"Agents/Wrappers/{name}Wrapper.py" for name in _WRAPPERS],
@@ -24,4 +33,5 @@ CATALOGUE = Catalogue(
         ["Evaluation/evaluation.py"],
     ],
     revisions=("leaderboard",),
+    furnish=_furnish,
 )

@@ -1,7 +1,9 @@
 """The class `CybORG`. Like the original, it draws from Python's global `random`."""
 
+import inspect
 import os
 import random
+import sys
 from collections.abc import Mapping
 from operator import attrgetter
 from pathlib import Path
@@ -9,59 +11,62 @@ from typing import Any
 
 import numpy as np
 
-from cage_audit.compat import forks, importer, upstream
-from cage_audit.compat.cage2 import actions
-from cage_audit.compat.cage2.actions import BLUE_ACTIONS, Action, InvalidAction, Sleep
-from cage_audit.compat.cage2.agents import B_lineAgent, RedMeanderAgent, SleepAgent
+from cage_audit.compat import importer
+from cage_audit.compat.cage2 import actions, agents
+from cage_audit.compat.cage2.actions import Action, InvalidAction, Sleep
+from cage_audit.compat.cage2.agents import B_lineAgent, GreenAgent, RedMeanderAgent, SleepAgent
 from cage_audit.compat.cage2.enums import TrinaryEnum
 from cage_audit.compat.cage2.raw import Observer
 from cage_audit.compat.guards import Absent, Extensible, Loans, ReadOnly, ReadOnlyDict
 from cage_audit.compat.launch import REVISION_VARIABLE
 from cage_audit.compat.limits import stop
 from cage_audit.compat.results import Results
+from cage_audit.core.errors import InputError
 from cage_audit.games.cage2.engine.simulator import Simulator
 from cage_audit.games.cage2.engine.state import ROOT_SHELL, USER_SHELL, has
-from cage_audit.games.cage2.spec import (
-    ACTION_LABELS,
-    HOST_NAMES,
-    MAX_STEPS,
-    SLEEP,
-    SUBNET_NAMES,
-    SUBNET_OF,
-    USER0,
-    RedVerb,
-)
+from cage_audit.games.cage2.engine.tables import USERS_TARGETS
+from cage_audit.games.cage2.network import Network, as_network
+from cage_audit.games.cage2.network.stock import SCENARIOS
+from cage_audit.games.cage2.scenario import as_scenario
+from cage_audit.games.cage2.spec import MAX_STEPS, NOBODY, Outcome, RedVerb
 from cage_audit.jit.mersenne import from_python, to_python
 
 CYBORG_VERSION = "2.1"
-_SCENARIO = "Shared/Scenarios/Scenario2.yaml"
-_SCRIPTS = {B_lineAgent: "b-line", RedMeanderAgent: "meander", SleepAgent: "sleep"}
-_NUMBERS = {label: number for number, label in enumerate(ACTION_LABELS)}
-_ADDRESS_ORDER = (1, 2, 3, 0, 7, 4, 5, 6, *range(USER0, len(HOST_NAMES)))
+_PLAYED: dict[str, dict[type, str]] = {  # the agents that the engine plays itself
+    "Blue": {SleepAgent: "sleep"},
+    "Green": {SleepAgent: "asleep", GreenAgent: "awake"},
+    "Red": {B_lineAgent: "b-line", RedMeanderAgent: "meander", SleepAgent: "sleep"},
+}
 _UNLISTED = ("username", "password", "process", "port", "target_session")
 _DRAWS = attrgetter("choice", "choices", "randint", "random", "randrange", "sample", "shuffle")
 _PYTHONS_DRAWS = _DRAWS(random._inst)
 
 
-def _check_scenario(file: Any) -> None:
-    """Without a checkout, the path that programs work out leads nowhere, and its name must do."""
+def _network_of(file: Any) -> Network:
+    """As in CybORG, its images are the package's. A path into a missing checkout goes by name."""
     if not isinstance(file, str | os.PathLike):
         stop(
             f"the scenario {file!r:.80} in CAGE 2. For CAGE 4, run `cage-audit python --game cage4`"
         )
-    known = upstream.files_of("cage2")[_SCENARIO]["digests"]
-    path = Path(file)
-    if not (
-        forks.is_unchanged(path, known) if path.exists() else path.name == Path(_SCENARIO).name
-    ):
-        stop(f"the scenario {path}, which is not the challenge's Scenario2.yaml")
+    path, package = Path(file), Path(inspect.getfile(sys.modules["CybORG"])).parent
+    if not path.exists() and path.suffix == ".yaml" and path.stem in SCENARIOS:
+        return as_network(path.stem)
+    return as_network(path, package / "Shared" / "Scenarios" / "images")
 
 
-def _script_of(agents: Mapping[str, Any]) -> str:
-    for name, kind in agents.items():
-        if kind is not SleepAgent and not (name == "Red" and kind in _SCRIPTS):
-            stop(f"{getattr(kind, '__name__', kind)} as the simulator's own {name} agent")
-    return _SCRIPTS[agents.get("Red", SleepAgent)]
+def _engine_for(file: Any, given: Mapping[str, Any]) -> Simulator:
+    try:
+        network, parts = _network_of(file), {"Green": "asleep"}
+        for name, usual in network.agent_types.items():
+            kind = given.get(name, getattr(agents, usual))
+            if kind not in _PLAYED[name]:
+                stop(f"{getattr(kind, '__name__', kind)} as the simulator's own {name} agent")
+            parts[name] = _PLAYED[name][kind]
+        scenario = as_scenario({"users": parts["Green"]}, network)
+        revision = os.environ.get(REVISION_VARIABLE, "latest")
+        return Simulator([0], parts["Red"], MAX_STEPS, revision, scenario)
+    except InputError as error:
+        stop(f"this network. {str(error).rstrip('.')}")
 
 
 class SimulationController(ReadOnly):
@@ -71,7 +76,8 @@ class SimulationController(ReadOnly):
 
     @property
     def subnet_cidr_map(self) -> dict[str, Any]:
-        return ReadOnlyDict(zip(SUBNET_NAMES, self._simulator._observer.subnets, strict=True))
+        names = self._simulator._engine.layout.subnets
+        return ReadOnlyDict(zip(names, self._simulator._observer.subnets, strict=True))
 
     def get_last_action(self, agent: str) -> Any:
         return self._simulator.get_last_action(agent)
@@ -90,12 +96,12 @@ class CybORG(Extensible):
         **more: Any,
     ) -> None:
         importer.check_modules()
-        _check_scenario(more.get("scenario_generator", scenario_file))
+        self._engine = _engine_for(more.get("scenario_generator", scenario_file), agents or {})
         if environment != "sim" or more:
             stop(f"CybORG(environment={environment!r}, {', '.join(more)}) in CAGE 2")
         self.env, self.scenario_file = environment, scenario_file
-        revision = os.environ.get(REVISION_VARIABLE, "latest")
-        self._engine = Simulator([0], _script_of(agents or {}), MAX_STEPS, revision)
+        self._network = self._engine.network
+        self._numbers = {label: n for n, label in enumerate(self._engine.layout.actions[0])}
         self.environment_controller = SimulationController(_simulator=self)
         self._last: dict[str, Action] = {}  # as in CybORG, a reset does not clear it
         self._loans = Loans()
@@ -104,25 +110,31 @@ class CybORG(Extensible):
     def _run(self, work: Any, *arguments: Any) -> Any:
         streams = self._engine.worlds["stream"]
         streams[0] = from_python(random)
-        result = work(*arguments)
+        try:
+            result = work(*arguments)
+        except InputError as error:
+            stop(f"this episode. {str(error).rstrip('.')}")
         to_python(streams[0], random)
         return result
 
     def _begin(self) -> None:
         self._loans.check()
         self._run(self._engine.reset)
-        self._observer = observer = Observer(self._engine.worlds[0])
-        self._seen = observer.inventory(self._engine.worlds[0])
-        addresses = {HOST_NAMES[host]: observer.addresses[host] for host in _ADDRESS_ORDER}
+        network, world = self._network, self._engine.worlds[0]
+        self._observer = observer = Observer(network, world)
+        self._seen = observer.inventory(world)
+        hosts = (host for subnet in network.subnets for host in subnet.hosts)
+        addresses = {network.host_names[host]: observer.addresses[host] for host in hosts}
+        listed = world["listing"][: len(network.hosts)].tolist()
         self._addresses = self._loans.lend("the map of addresses", addresses)
         space: dict[str, Any] = {
-            "action": dict.fromkeys(BLUE_ACTIONS, True),
-            "subnet": dict.fromkeys(observer.subnets, True),
-            "ip_address": dict.fromkeys(observer.addresses, True),
+            "action": {getattr(actions, name): True for name in network.outline.blue_actions},
+            "subnet": {observer.subnets[host.subnet]: True for host in network.hosts},
+            "ip_address": {observer.addresses[host]: True for host in listed},
             "session": {0: True},
             **{name: Absent(f"the {name} part of CAGE 2's action space") for name in _UNLISTED},
             "agent": {"Blue": True},
-            "hostname": dict.fromkeys(HOST_NAMES, True),
+            "hostname": dict.fromkeys(network.host_names, True),
         }
         for name in space.keys() - {*_UNLISTED}:
             self._loans.lend(f"the action space's {name}", space[name])
@@ -150,13 +162,16 @@ class CybORG(Extensible):
                 stop(f"running {action} with skip_valid_action_check")
             action = InvalidAction(action)
         label = actions.Action.__str__(action)  # a program may have changed how it prints
-        self._run(self._engine.step, np.array([[_NUMBERS.get(label, SLEEP)]]))
+        self._run(self._engine.step, np.array([[self._numbers.get(label, self._numbers["Sleep"])]]))
         rewards = self._engine.rewards()
         world = self._engine.worlds[0]
         self._seen = self._observer.after_step(world)
         if isinstance(action, InvalidAction):
             self._seen["success"] = TrinaryEnum.FALSE
-        self._last = {"Blue": action, "Green": Sleep(), "Red": self._reds_action(world["red"])}
+        red = self._reds_action(world["red"])
+        red = InvalidAction(red) if world["red"]["outcome"] == Outcome.INVALID else red
+        last = {"Blue": action, "Green": self._users_action(world), "Red": red}
+        self._last = {agent.name: last[agent.name] for agent in self._network.agents}
         if agent is None:
             return Results(Absent("CAGE 2's true state"), done=False)
         reward = rewards.item() + isinstance(action, actions.Restore) + action.cost
@@ -165,13 +180,22 @@ class CybORG(Extensible):
         )
 
     def _is_valid(self, action: Any) -> bool:
-        if type(action) not in BLUE_ACTIONS:
+        if type(action) not in self._space["action"]:
             return False
         return all(
             value in self._space[name]
             for name, value in vars(action).items()
             if name in self._space
         )
+
+    def _users_action(self, world: Any) -> Action:
+        if (choice := world["users_choice"]) == NOBODY:
+            return Sleep()
+        scan: Any = actions.GreenPortScan(0, "Green", USERS_TARGETS[choice])
+        if (host := self._engine.rules[0]["users_targets"][choice]) == NOBODY:
+            return InvalidAction(scan)
+        scan.ip_address = self._observer.addresses[host]
+        return scan
 
     def _reds_action(self, red: Any) -> Action:
         verb, target, observer = red["verb"], red["target"], self._observer
@@ -190,22 +214,22 @@ class CybORG(Extensible):
                 vars(action)["sub_action"] = Absent("the exploit that red chose")
             return action
         on_host = actions.PrivilegeEscalate if verb == RedVerb.ESCALATE else actions.Impact
-        return on_host(0, "Red", HOST_NAMES[target])
+        return on_host(0, "Red", self._network.host_names[target])
 
     def _true_rows(self) -> list[list[Any]]:
         """For `TrueTableWrapper`. A host's access is that of red's oldest shell there."""
         world, observer = self._engine.worlds[0], self._observer
-        access = {USER0: "Privileged"}
+        access = {self._network.home: "Privileged"}
         for _, host, runs in world["processes"][: world["process_count"]].tolist():
             if runs >= USER_SHELL:
                 access.setdefault(host, "Privileged" if runs == ROOT_SHELL else "User")
-        known, scanned = int(world["red"]["known_hosts"]), world["hosts"]["scanned_ports"]
+        known, scanned = int(world["red"]["known"]["addresses"]), world["hosts"]["scanned_ports"]
         return [
             [
-                *(observer.subnets[SUBNET_OF[host]], str(observer.addresses[host]), name),
+                *(observer.subnets[subnet], str(observer.addresses[host]), name),
                 *(has(known, host), bool(scanned[host]), access.get(host, "None")),
             ]
-            for host, name in enumerate(HOST_NAMES)
+            for host, (name, subnet, *_) in enumerate(self._network.hosts)
         ]
 
     def get_observation(self, agent: str) -> Any:

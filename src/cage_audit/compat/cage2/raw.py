@@ -5,21 +5,14 @@ from typing import Any
 
 from cage_audit.compat.cage2 import enums
 from cage_audit.compat.cage2.enums import TrinaryEnum
-from cage_audit.games.cage2.engine.images import IS_WINDOWS, LISTENERS
-from cage_audit.games.cage2.engine.network import BLUE_SESSION_HOSTS
-from cage_audit.games.cage2.engine.state import USER_SHELL, World
+from cage_audit.compat.limits import stop
+from cage_audit.games.cage2.engine.state import DECOY_OF, RED_ROW, USER_SHELL, USERS_ROW, World
+from cage_audit.games.cage2.engine.tables import PORT_NUMBERS
+from cage_audit.games.cage2.network import Network
+from cage_audit.games.cage2.network.image_files import ADDRESSES
+from cage_audit.games.cage2.network.model import Host, User
 from cage_audit.games.cage2.spec import (
-    DEFENDER,
-    ENTERPRISE1,
-    ENTERPRISE2,
-    FIRST_DECOY,
-    HOST_NAMES,
-    HOST_OF,
-    HOSTS,
     NOBODY,
-    SUBNET_OF,
-    USER0,
-    VERB_OF,
     Access,
     Decoy,
     Effect,
@@ -30,79 +23,79 @@ from cage_audit.games.cage2.spec import (
 )
 
 Entry = dict[str, Any]
-_NUMBERS = (139, 3389, 80, 443, 22, 3390, 25, 21, 135, 445, 53, 68)  # by `Port`
-_FIRST_ADDRESS, _FIRST_EPHEMERAL_PORT, _HANDLER_PORT = int(IPv4Address("10.0.0.0")), 49152, 4444
+_FIRST_EPHEMERAL_PORT, _HANDLER_PORT = 49152, 4444
 _SERVICES = ("apache2", "femitter", "haraka", "smss", "sshd", "svchost", "tomcat", "vsftpd")
 _DECOY_PORTS = (80, 21, 25, 139, 22, 3389, 443, 80)
 _WEB_DECOYS = (Decoy.APACHE, Decoy.TOMCAT, Decoy.VSFTPD)
-# Each user's name, password and group.
-_DEFENDERS_USERS = (("root", None, 0), ("ubuntu", None, 1000))
-_LINUX_USERS = (
-    *(("root", None, 0), ("www-data", None, 33), ("pi", "raspberry", 1001)),
-    *(("ubuntu", None, 1000), ("GreenAgent", None, 1001)),
-)
-_WINDOWS_USERS = (
-    *(("Administrator", None, 0), ("GreenAgent", None, None), ("vagrant", "vagrant", 0)),
-    ("SYSTEM", None, None),
-)
+# CybORG parses these spellings, which its own images have, into the members of the same names.
+_SYSTEMS = ("UBUNTU", "KALI", "WINDOWS_SVR_2008"), ("U18_04_3", "K2019_4", "W6_1_7601")
 
 
 class Observer:
     """Of one episode. It keeps the hosts' files, so it must be shown every step."""
 
-    def __init__(self, world: World) -> None:
-        firsts = [_FIRST_ADDRESS + 16 * block for block in world["blocks"].tolist()]
-        within = zip(SUBNET_OF, world["hosts"]["address"].tolist(), strict=True)
-        self.subnets = [IPv4Network((first, 28)) for first in firsts]
-        self.addresses = [IPv4Address(firsts[subnet] + number) for subnet, number in within]
-        self._files: list[list[str]] = [[] for _ in range(HOSTS)]
+    def __init__(self, network: Network, world: World) -> None:
+        self._network, self._blue, start = network, network.agent("Blue"), int(ADDRESSES[0])
+        blocks = zip(world["blocks"].tolist(), network.subnets, strict=False)
+        self.subnets = [IPv4Network((start + first, 32 - each.bits)) for first, each in blocks]
+        numbers = world["addresses"][: len(network.hosts)].tolist()
+        self.addresses = [IPv4Address(start + number) for number in numbers]
+        self._files: list[list[str]] = [[] for _ in network.hosts]
         self._access = world["access"].tolist()
+        self._users = dict(self._blue.sessions)
+        self._clients = [session.host for session in self._blue.sessions[1:]]
 
     def inventory(self, world: World) -> Entry:
         seen: Entry = {"success": TrinaryEnum.UNKNOWN}
-        for host, (name, pids) in enumerate(
-            zip(HOST_NAMES, world["hosts"]["agent_pids"].tolist(), strict=True)
-        ):
-            idents = [ident for ident, at in enumerate(BLUE_SESSION_HOSTS) if at == host]
-            user = _blues_user(host)
-            interface = {"Interface Name": "eth0", "IP Address": self.addresses[host]}
-            seen[name] = {
-                "Interface": [interface | {"Subnet": self.subnets[SUBNET_OF[host]]}],
-                "Sessions": [
-                    _session(user, ident, pid) for ident, pid in zip(idents, pids, strict=False)
-                ],
-                "Processes": [{"PID": pid, "Username": user} for pid in pids[: len(idents)]],
-                "User Info": [_user(*facts) for facts in _users_of(host)],
+        all_pids = world["hosts"]["agent_pids"].tolist()
+        for host, sight in zip(self._network.hosts, self._blue.knows, strict=True):
+            at, user = sight.host, self._users.get(sight.host, "")
+            idents = (ident for ident, each in enumerate(self._blue.sessions) if each.host == at)
+            sessions = list(zip(idents, all_pids[at], strict=False))
+            interface = {"Interface Name": "eth0", "IP Address": self.addresses[at]}
+            parts = {
+                "Interface": [interface | {"Subnet": self.subnets[host.subnet]}],
+                "Sessions": [_session(user, ident, pid) for ident, pid in sessions],
+                "Processes": [{"PID": pid, "Username": user} for _, pid in sessions],
+                "User Info": [_user(each) for each in host.image.users] * sight.users,
                 "System info": _system(host),
             }
+            seen[host.name] = {key: part for key, part in parts.items() if part}
         return seen
 
     def after_step(self, world: World) -> Entry:
-        seen, host = self._result(world), int(world["alert"]["host"])
-        if host != NOBODY:
-            entry = seen.setdefault(HOST_NAMES[host], {})
-            entry.setdefault("Processes", []).extend(self._connections(world, host))
+        seen = self._result(world)
+        alerts = [(world["users_alert"], self._users_scan), (world["alert"], self._reds_events)]
+        if self._network.agents[-1].name == "Green":
+            alerts.reverse()
+        heard = [
+            (int(alert["host"]), events) for alert, events in alerts if alert["host"] != NOBODY
+        ]
+        for host, events in sorted(heard, key=lambda each: self._clients.index(each[0])):
+            entry = seen.setdefault(self._network.host_names[host], {})
+            entry.setdefault("Processes", []).extend(events(world, host))
             entry["Interface"] = [{"IP Address": self.addresses[host]}]
-            entry["System info"] = _system(host)
+            entry["System info"] = _system(self._network.hosts[host])
         self._note_files(world)
         return seen
 
     def _result(self, world: World) -> Entry:
-        action = int(world["action"])
-        verb, host = VERB_OF[action], int(HOST_OF[action])
+        verb, at = world["verb"], int(world["target"])
         if verb == Verb.SLEEP:
             return {"success": TrinaryEnum.UNKNOWN}
-        if verb == Verb.DECOY and world["effect"] != Effect.STARTED_DECOY:
+        is_unmanned = at != NOBODY and at not in self._users
+        if is_unmanned or (verb == Verb.DECOY and world["effect"] != Effect.STARTED_DECOY):
             return {"success": TrinaryEnum.FALSE}
         result: Entry = {"success": TrinaryEnum.TRUE}
+        host = self._network.hosts[at]
         if verb == Verb.DECOY:
-            result[HOST_NAMES[host]] = {
-                "Processes": [_decoy(world, host, (action - FIRST_DECOY) // HOSTS)]
+            result[host.name] = {
+                "Processes": [_new_decoy(*_decoys(world, at)[-1], self._users[at])]
             }
-        elif verb == Verb.ANALYSE and self._files[host]:
-            result[HOST_NAMES[host]] = {"Files": [_file(host, stem) for stem in self._files[host]]}
+        elif verb == Verb.ANALYSE and self._files[at]:
+            result[host.name] = {"Files": [_file(host, stem) for stem in self._files[at]]}
         elif verb == Verb.RESTORE:
-            self._files[host].clear()
+            self._files[at].clear()
         return result
 
     def _note_files(self, world: World) -> None:
@@ -118,56 +111,58 @@ class Observer:
             return
         self._files[host] = [*(other for other in self._files[host] if other != stem), stem]
 
-    def _connections(self, world: World, host: int) -> list[Entry]:
-        red, alert = world["red"], world["alert"]
-        drawn = [
-            _FIRST_EPHEMERAL_PORT + port for port in world["ports_drawn"][: alert["drawn"]].tolist()
+    def _event(self, host: int, local: int, remote: int | None) -> Entry:
+        """The users' scans, too, come from red's first host."""
+        ports = {"local_port": local} | ({"remote_port": remote} if remote else {})
+        origin = self.addresses[self._network.home]
+        ends = {"local_address": self.addresses[host], "remote_address": origin}
+        return {"Connections": [ports | ends]}
+
+    def _listening(self, world: World, host: int) -> list[int]:
+        processes = self._network.hosts[host].image.processes
+        own = (listener.port for process in processes for listener in process.listeners)
+        return [*own, *(_DECOY_PORTS[decoy] for _, decoy in _decoys(world, host))]
+
+    def _users_scan(self, world: World, host: int) -> list[Entry]:
+        drawn = _drawn(world, world["users_alert"], USERS_ROW)
+        return [
+            self._event(host, *both)
+            for both in zip(self._listening(world, host), drawn, strict=True)
         ]
-        ends = {"local_address": self.addresses[host], "remote_address": self.addresses[USER0]}
 
-        def event(local: int, remote: int | None) -> Entry:
-            ports = {"local_port": local} | ({"remote_port": remote} if remote else {})
-            return {"Connections": [ports | ends]}
-
+    def _reds_events(self, world: World, host: int) -> list[Entry]:
+        red, alert, network = world["red"], world["alert"], self._network
+        drawn = _drawn(world, alert, RED_ROW)
         if red["verb"] == RedVerb.SCAN:
-            running = world["processes"][: world["process_count"]].tolist()
-            decoys = (
-                _DECOY_PORTS[runs] for _, at, runs in running if at == host and runs < USER_SHELL
-            )
-            ports = [*(_NUMBERS[port] for port in LISTENERS[host]), *decoys]
-            return [event(*both) for both in zip(ports, drawn, strict=True)]
-        port = _NUMBERS[red["exploit"]]
+            spans = network.subnets[network.hosts[host].subnet].firewall.ports
+            ports = (p for p in self._listening(world, host) if any(p in span for span in spans))
+            return [self._event(host, *both) for both in zip(ports, drawn, strict=True)]
+        port = PORT_NUMBERS[red["exploit"]]
         if red["exploit"] == Exploit.SSH_BRUTE_FORCE:
-            return [event(port, remote) for remote in drawn]
-        events = [event(port, drawn[0])]
+            return [self._event(host, port, remote) for remote in drawn]
+        events = [self._event(host, port, drawn[0])]
         if red["outcome"] == Outcome.HIT_DECOY:
-            events.append(event(port, None))
+            events.append(self._event(host, port, None))
         elif alert["shows_shell"]:
             pid = int(world["suspects"]["pid"][world["suspect_count"] - 1])
-            events.append({"PID": pid} | event(drawn[1], _HANDLER_PORT))
+            events.append({"PID": pid} | self._event(host, drawn[1], _HANDLER_PORT))
         return events
 
 
-def _blues_user(host: int) -> str:
-    return "SYSTEM" if host in (ENTERPRISE1, ENTERPRISE2) else "ubuntu"
+def _drawn(world: World, alert: Any, row: int) -> list[int]:
+    ports = world["ports_drawn"][row, : alert["drawn"]].tolist()
+    return [_FIRST_EPHEMERAL_PORT + port for port in ports]
 
 
-def _users_of(host: int) -> Any:
-    return (
-        _DEFENDERS_USERS
-        if host == DEFENDER
-        else _WINDOWS_USERS
-        if IS_WINDOWS[host]
-        else _LINUX_USERS
-    )
+def _decoys(world: World, host: int) -> list[tuple[int, int]]:
+    """The pid and the kind of each that runs there, oldest first."""
+    running = world["processes"][: world["process_count"]].tolist()
+    return [(pid, DECOY_OF[runs]) for pid, at, runs in running if at == host and runs < USER_SHELL]
 
 
-def _user(name: str, password: str | None, group: int | None) -> Entry:
-    facts = {
-        "Username": name,
-        "Password": password,
-        "Groups": group is not None and [{"GID": group}],
-    }
+def _user(user: User) -> Entry:
+    groups = [{"GID": number} for _, number in user.groups]
+    facts = {"Username": user.name, "Password": user.password, "Groups": groups}
     return {key: value for key, value in facts.items() if value}
 
 
@@ -176,28 +171,28 @@ def _session(user: str, ident: int, pid: int) -> Entry:
     return {"Username": user, "ID": ident, "Timeout": 0, "PID": pid, "Type": kind, "Agent": "Blue"}
 
 
-def _system(host: int) -> Entry:
-    windows, linux = ("WINDOWS", "WINDOWS_SVR_2008", "W6_1_7601"), ("LINUX", "UBUNTU", "U18_04_3")
-    kind, distribution, version = windows if IS_WINDOWS[host] else linux
+def _system(host: Host) -> Entry:
+    image = host.image
+    is_known = image.distribution in _SYSTEMS[0] and image.version in _SYSTEMS[1]
+    if image.patches or not is_known or image.architecture != "x64":
+        stop(f"the System info of {host.name}'s image in a raw observation")
     return {
-        "Hostname": HOST_NAMES[host],
-        "OSType": enums.OperatingSystemType[kind],
-        "OSDistribution": enums.OperatingSystemDistribution[distribution],
-        "OSVersion": enums.OperatingSystemVersion[version],
+        "Hostname": host.name,
+        "OSType": enums.OperatingSystemType["WINDOWS" if image.is_windows else "LINUX"],
+        "OSDistribution": enums.OperatingSystemDistribution[image.distribution],
+        "OSVersion": enums.OperatingSystemVersion[image.version],
         "Architecture": enums.Architecture.x64,
     }
 
 
-def _decoy(world: World, host: int, decoy: int) -> Entry:
-    running = world["processes"][: world["process_count"]].tolist()
-    pid = next(pid for pid, at, runs in reversed(running) if (at, runs) == (host, decoy))
-    user = "SYSTEM" if decoy == Decoy.FEMITTER else _blues_user(host)
+def _new_decoy(pid: int, decoy: int, blues_user: str) -> Entry:
+    user = "SYSTEM" if decoy == Decoy.FEMITTER else blues_user
     entry = {"PID": pid, "PPID": 1, "Service Name": _SERVICES[decoy], "Username": user}
     return entry | ({"Properties": ["rfi"]} if decoy in _WEB_DECOYS else {})
 
 
-def _file(host: int, stem: str) -> Entry:
-    folder, suffix = ("C:\\temp\\", "exe") if IS_WINDOWS[host] else ("/tmp/", "sh")
+def _file(host: Host, stem: str) -> Entry:
+    folder, suffix = ("C:\\temp\\", "exe") if host.image.is_windows else ("/tmp/", "sh")
     return {
         "Path": folder,
         "Known Path": enums.Path.TEMP,

@@ -4,29 +4,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.defenders.cage2.base import Actions, Defender
-from cage_audit.games.cage2.engine.blue import FITS
+from cage_audit.games.cage2.engine.blue import RUNS_ON
 from cage_audit.games.cage2.engine.simulator import Sight
-from cage_audit.games.cage2.spec import (
-    ACTIONS,
-    ENTERPRISE0,
-    ENTERPRISE1,
-    ENTERPRISE2,
-    FIRST_DECOY,
-    FIRST_REMOVE,
-    FIRST_RESTORE,
-    HOSTS,
-    MONITOR,
-    OP_SERVER,
-    SLEEP,
-    USER0,
-    USER1,
-    Decoy,
-)
+from cage_audit.games.cage2.network import Network
+from cage_audit.games.cage2.spec import BLUE_ACTIONS, NOBODY, Verb
 from cage_audit.jit import kernel
 from cage_audit.jit.mersenne import below
 
-_ATTACKED = (ENTERPRISE0, ENTERPRISE1, ENTERPRISE2, OP_SERVER, *range(USER1, HOSTS))
-_FITTING = [(host, decoy) for host in _ATTACKED for decoy in Decoy if FITS[host, decoy]]
+
+def _monitor(network: Network) -> int:
+    """Sleep does the same, and every network has it."""
+    name = "Monitor" if "Monitor" in network.outline.blue_actions else "Sleep"
+    return network.outline.actions.index((name, NOBODY))
 
 
 class RestoreInTurn(Defender):
@@ -36,19 +25,27 @@ class RestoreInTurn(Defender):
     """
 
     evaluator_resets = 2  # one of CybORG, and one of its wrapper
-    _TURNS = (MONITOR, *(FIRST_RESTORE + host for host in range(HOSTS) if host != USER0))
+
+    def start(self, sight: Sight) -> None:
+        super().start(sight)
+        network, spared = sight.network, sight.network.number_of("User0")
+        actions = enumerate(network.outline.actions)
+        restores = [n for n, (name, host) in actions if name == "Restore" and host != spared]
+        self._turns = [_monitor(network), *restores]
 
     def act(self, sight: Sight) -> Actions:
-        return np.array(self._TURNS[sight.steps_played() % len(self._TURNS)])
+        return np.array(self._turns[sight.steps_played() % len(self._turns)])
 
 
 class Random(Defender):
     """As published, it calls Python's `random`, and so draws from the simulator's stream."""
 
-    choices = np.arange(ACTIONS)
+    def choices_on(self, network: Network) -> list[int]:
+        return list(range(len(network.outline.actions)))
 
     def start(self, sight: Sight) -> None:
         super().start(sight)
+        self.choices = np.array(self.choices_on(sight.network))
         if sight.streams is None:
             generators = map(np.random.default_rng, sight.seeds)
             self._plan = np.stack([each.choice(self.choices, sight.length) for each in generators])
@@ -70,37 +67,47 @@ def _choose(streams: NDArray, choices: NDArray, actions: NDArray) -> None:
 class RandomDecoys(Random):
     """Decoys that fit the hosts on red's way in, and now and then a Remove or a Restore there."""
 
-    choices = np.array(
-        [
-            *(FIRST_DECOY + HOSTS * decoy + host for host, decoy in _FITTING for _ in range(2)),
-            *(first + host for first in (FIRST_REMOVE, FIRST_RESTORE) for host in _ATTACKED),
-        ]
-    )
+    def choices_on(self, network: Network) -> list[int]:
+        hosts = network.hosts
+        links = ({at, s.host} for at, host in enumerate(hosts) for s in host.shows if s.host != at)
+        attacked = set().union(*links) - {network.home} or range(len(hosts))
+        decoys, others = [], []
+        for number, (name, host) in enumerate(network.outline.actions):
+            verb, decoy = BLUE_ACTIONS[name]
+            if host in attacked and verb == Verb.DECOY:
+                fits = decoy == NOBODY or RUNS_ON[int(hosts[host].image.is_windows), decoy]
+                decoys += [(host, number)] * 2 * bool(fits)
+            elif host in attacked and verb != Verb.ANALYSE:
+                others.append(number)
+        return [*(number for _, number in sorted(decoys)), *others] or [_monitor(network)]
 
 
 class React(Defender):
     """Monitors, and answers a reverse shell. It misses any that is reported while it answers."""
 
-    first_answer: int  # the Remove or the Restore of host 0
+    answer: str
 
     def start(self, sight: Sight) -> None:
         super().start(sight)
-        self._last = np.full(len(sight), SLEEP)
+        network = sight.network
+        self._monitor, self._spared = _monitor(network), network.number_of("User0")
+        self._first_answer = network.outline.actions.index((self.answer, 0))
+        self._last = np.full(len(sight), NOBODY)
 
     def act(self, sight: Sight) -> Actions:
         alerts = sight.alerts()
         hosts = alerts["host"].astype(np.int64)
-        answers = (self._last == MONITOR) & alerts["shows_shell"] & (hosts != USER0)
-        self._last = np.where(answers, self.first_answer + hosts, MONITOR)
+        answers = (self._last == self._monitor) & alerts["shows_shell"] & (hosts != self._spared)
+        self._last = np.where(answers, self._first_answer + hosts, self._monitor)
         return self._last
 
 
 class ReactRemove(React):
-    first_answer = FIRST_REMOVE
+    answer = "Remove"
 
 
 class ReactRestore(React):
-    first_answer = FIRST_RESTORE
+    answer = "Restore"
 
 
 BASELINES: dict[str, type[Defender]] = {

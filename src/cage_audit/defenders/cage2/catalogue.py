@@ -4,9 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cage_audit.core.errors import InputError
 from cage_audit.defenders import general
 from cage_audit.defenders.built_in import BuiltIn
 from cage_audit.defenders.cage2.cardiff_release import RELEASE
+from cage_audit.games.cage2.network import as_network, stock_network
+from cage_audit.games.cage2.scenario import as_scenario
 from cage_audit.games.policy import GENERATOR, RAW_ALERTS, Policy
 from cage_audit.weights.checkpoint import Checkpoint
 
@@ -33,19 +36,43 @@ def _warden_learner() -> "type[Learner]":
     return WardenLearner
 
 
-def _baseline(title: str, *reads: str) -> BuiltIn:
+def _unfit(reason: str) -> InputError:
+    return InputError(f"{reason} Train ppo there, or play a scripted one, such as react-restore.")
+
+
+def _check_cardiff(arm: "Arm") -> None:
+    if as_network(arm.network).outline != stock_network().outline:
+        raise _unfit("CardiffUni's weights fit only the hosts and actions of the stock network.")
+
+
+def _check_warden(arm: "Arm") -> None:
+    scenario = as_scenario(arm.scenario, arm.network)
+    if scenario.network != stock_network() or scenario.users_awake:
+        raise _unfit("Warden fits only the stock network, with the users asleep.")
+
+
+def _baseline(title: str, *reads: str, needs: str = "Sleep") -> BuiltIn:
+    def check(arm: "Arm") -> None:
+        if needs not in (network := as_network(arm.network)).outline.blue_actions:
+            raise InputError(f"{title} needs {needs}. Add it to Blue's actions in {network.name}.")
+
     def build(arm: "Arm", weights: None) -> Policy:
         from cage_audit.defenders.cage2.baselines import BASELINES
 
         return BASELINES[arm.defender]()
 
-    return BuiltIn(title, build, reads, has_evaluator=True)
+    return BuiltIn(title, build, reads, has_evaluator=True, check=check)
 
 
 # The challenge's evaluator fits any defender, so each can be played as published.
 DEFENDERS = {
     "cardiff": BuiltIn(
-        "CardiffUni", _cardiff, has_weights=True, has_evaluator=True, release=RELEASE
+        "CardiffUni",
+        _cardiff,
+        has_weights=True,
+        has_evaluator=True,
+        release=RELEASE,
+        check=_check_cardiff,
     ),
     "warden": BuiltIn(
         "Warden",
@@ -56,11 +83,12 @@ DEFENDERS = {
         learner=_warden_learner,
         shipped=Path(__file__).parent / "warden/weights.safetensors",
         budgets=("smoke", "small"),
+        check=_check_warden,
     ),
     "ppo": replace(general.DEFENDERS["ppo"], has_evaluator=True),
-    "react-remove": _baseline("React with Remove", RAW_ALERTS),
-    "react-restore": _baseline("React with Restore", RAW_ALERTS),
-    "restore-in-turn": _baseline("Restore in turn"),
+    "react-remove": _baseline("React with Remove", RAW_ALERTS, needs="Remove"),
+    "react-restore": _baseline("React with Restore", RAW_ALERTS, needs="Restore"),
+    "restore-in-turn": _baseline("Restore in turn", needs="Restore"),
     "random": _baseline("Random", GENERATOR),
     "random-decoys": _baseline("Random decoys", GENERATOR),
     "sleep": replace(general.DEFENDERS["sleep"], has_evaluator=True),

@@ -11,8 +11,9 @@ from cage_audit.core.fields import adversary_file
 from cage_audit.core.files import project_file
 from cage_audit.core.game import Batch, Cell, Episode, GameSettings, Layout
 from cage_audit.games.cage2 import metrics, story
+from cage_audit.games.cage2.network import as_network, facts_of, outline_of, stock_network
 from cage_audit.games.cage2.scenario import as_scenario, check_whole, scripts_of
-from cage_audit.games.cage2.spec import ADVERSARIES, LAYOUT, LENGTHS, MAX_STEPS, REVISIONS, Verb
+from cage_audit.games.cage2.spec import ADVERSARIES, LENGTHS, MAX_STEPS, REVISIONS, Verb
 from cage_audit.games.game import Game
 from cage_audit.games.story import Story
 
@@ -35,7 +36,9 @@ class Cage2(Game):
     verbs, priced_verbs = [verb.name.capitalize() for verb in Verb], metrics.PRICED_VERBS
     prices = project_file("config/cage2-prices.yaml")
     revisions = REVISIONS
-    environment = {"adversary": "b-line", "steps": 100, "revision": "latest", "scenario": None}
+    options = ("network",)
+    environment = {"adversary": "b-line", "steps": 100, "revision": "latest"}
+    environment |= {"scenario": None, "network": None}
     feature_options = ("memory",)
     usual_features = {"memory": True}
 
@@ -54,23 +57,30 @@ class Cage2(Game):
         return None
 
     def scenario_changes(self, settings: GameSettings) -> dict[str, Any]:
-        return as_scenario(settings.scenario).changes()
+        return as_scenario(settings.scenario, settings.network).changes()
 
     def cells(self, settings: GameSettings) -> list[Cell]:
         """In the order of the challenge's evaluator."""
         if settings.steps is not None:
             check_whole("steps", settings.steps, 1, MAX_STEPS)
         attackers = self.load_adversary(settings.adversary).attackers
+        if settings.network is not None:  # an attacker may not fit it
+            for attacker in attackers:
+                as_scenario(None, settings.network).rules(attacker, settings.revision)
         lengths = [settings.steps] if settings.steps else LENGTHS
         return [cell_of(attacker, steps) for steps in lengths for attacker in attackers]
 
     def layout(self, settings: GameSettings) -> Layout:
-        return LAYOUT
+        return as_network(settings.network).outline.layout
+
+    def header_facts(self, settings: GameSettings) -> dict[str, Any]:
+        network = as_network(settings.network)
+        return {} if network == stock_network() else {"network": facts_of(network)}
 
     def simulator(self, seeds: Sequence[int | None], settings: GameSettings) -> "Simulator":
         from cage_audit.games.cage2.engine.simulator import Simulator
 
-        scenario = as_scenario(settings.scenario)
+        scenario = as_scenario(settings.scenario, settings.network)
         scenario = replace(scenario, fixed=(*scenario.fixed, *settings.mended))
         return Simulator(seeds, settings.adversary, settings.steps, settings.revision, scenario)
 
@@ -101,8 +111,8 @@ class Cage2(Game):
     def story(self, header: Mapping[str, Any], episode: Episode, steps: Any) -> Story:
         return story.tell(header, episode, steps)
 
-    def counts(self, batch: Batch) -> Mapping[str, Any]:
-        return metrics.counts(batch)
+    def counts(self, header: Mapping[str, Any], batch: Batch) -> Mapping[str, Any]:
+        return metrics.counts(batch, outline_of(header))
 
 
 def _draw_networks(simulator: "Simulator", count: int) -> None:

@@ -1,21 +1,18 @@
 """Reading a scenario from YAML. `docs/cage2.md` lists the keys."""
 
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from cage_audit.core.errors import InputError
 from cage_audit.core.settings_files import at, check_one_way, plain_key, read_settings, unknown
 from cage_audit.core.versions import check_version
-from cage_audit.games.cage2.scenario import Scenario
-from cage_audit.games.cage2.spec import HOST_NAMES
+from cage_audit.games.cage2.network import Network
+from cage_audit.games.cage2.scenario import SETTINGS, Scenario
 
 FORMAT_VERSION = 1
-_KEYS = [setting.name for setting in fields(Scenario)]
-_HOSTS = {plain_key(name): name for name in HOST_NAMES}
 
 
-def read_scenario(path: Path) -> Scenario:
+def read_scenario(path: Path, network: Network) -> Scenario:
     settings = {}
     for key, (line, typed) in read_settings(path).items():
         with at(f"{path}, line {line}"):
@@ -24,15 +21,21 @@ def read_scenario(path: Path) -> Scenario:
             elif key == "game":
                 if plain_key(typed).replace("_", "") != "cage2":
                     raise InputError(f"This scenario is for {typed}. Give one for cage2.")
-            elif key not in _KEYS:
-                raise unknown("CAGE 2 scenario key", key, _KEYS)
+            elif key in ("agents", "hosts", "subnets"):
+                raise InputError(
+                    "This is a network of CybORG's. Give it to --network, or network=."
+                )
+            elif key not in SETTINGS:
+                raise unknown("CAGE 2 scenario key", key, SETTINGS)
             elif typed is not None:
-                settings[key] = _value(key, typed)
-                Scenario(**{key: settings[key]})  # so that a fault is named at its own line
-    return Scenario(**settings)
+                settings[key] = _value(key, typed, network)
+                Scenario(**{key: settings[key]}, network=network)  # to name a fault's own line
+    return Scenario(**settings, network=network)
 
 
-def _value(key: str, typed: Any) -> Any:
+def _value(key: str, typed: Any, network: Network) -> Any:
+    if key == "users":
+        return plain_key(typed)
     if key == "fixed":
         faults = typed.split(",") if isinstance(typed, str) else typed
         is_list = isinstance(faults, list)
@@ -40,7 +43,8 @@ def _value(key: str, typed: Any) -> Any:
     if key == "access_costs":
         if not isinstance(typed, dict):
             return typed
-        return {_HOSTS.get(plain_key(host), host): _number(cost) for host, cost in typed.items()}
+        hosts = {plain_key(name): name for name in network.host_names}
+        return {hosts.get(plain_key(host), host): _number(cost) for host, cost in typed.items()}
     return _whole(key, typed) if key == "switch_after" else _number(typed)
 
 

@@ -1,10 +1,11 @@
-"""The names and sizes of CAGE 2. Numbers are those of CybORG's `ChallengeWrapper`."""
+"""The names and sizes of CAGE 2. Numbers are those of CybORG's `ChallengeWrapper`.
+
+Hosts, subnets and actions are the stock network's. A `Network` has the same for any other.
+"""
 
 from enum import IntEnum
 
 import numpy as np
-
-from cage_audit.core.game import Layout
 
 HOST_NAMES = (
     "Defender",
@@ -32,6 +33,21 @@ REVISIONS = {  # and their commits in cage-challenge/cage-challenge-2
 ADVERSARIES = ("b-line", "meander", "sleep")
 LENGTHS = (30, 50, 100)  # the score adds a mean for each of these against each adversary
 MAX_STEPS = 2000
+MAX_HOSTS = 64  # and so subnets. A set of them is one machine word.
+MAX_SESSIONS = 4  # that a host starts with
+MAX_IMAGE_PIDS = 1024  # over all of a network's images
+UNITS = 1_000_000  # to a point of reward. Costs add up as whole numbers, so sums are exact.
+
+FAULTS = {
+    "stale-ports": "A new scan adds to the ports that red remembers, so it attacks lost decoys.",
+    "restore-patches-haraka": "After a Restore, the mail exploit fails on User3 and User4.",
+    "restore-stops-impact": "After a Restore of Op_Server0, Impact no longer stops its service.",
+    "decoy-hides-alert": "Starting a decoy on a host hides a small scan or a failed exploit there.",
+    "vsftpd-port": "The vsftpd decoy checks that port 21 is free, and then listens on 80.",
+    "untyped-smb": "EternalBlue finds no SMB service on Enterprise1 and Enterprise2.",
+    "mysql-port": "MySQL on User3 listens on 3389, where red tries BlueKeep, and not on 3390.",
+    "free-user-shells": "A shell costs blue nothing until it is root.",
+}
 
 
 class Script(IntEnum):
@@ -40,6 +56,7 @@ class Script(IntEnum):
     B_LINE = 0
     MEANDER = 1
     SLEEP = 2
+    ORDERS = 3  # no agent: each action comes from outside
 
 
 class Verb(IntEnum):
@@ -66,6 +83,15 @@ class Decoy(IntEnum):
 
 DECOYS = len(Decoy)
 _DECOY_NAMES = ("Apache", "Femitter", "HarakaSMPT", "Smss", "SSHD", "Svchost", "Tomcat", "Vsftpd")
+BLUE_ACTIONS = {  # all that a network can list, with each one's verb and decoy
+    "Sleep": (Verb.SLEEP, NOBODY),
+    "Monitor": (Verb.MONITOR, NOBODY),
+    "Analyse": (Verb.ANALYSE, NOBODY),
+    "Remove": (Verb.REMOVE, NOBODY),
+    **{f"Decoy{name}": (Verb.DECOY, decoy) for decoy, name in enumerate(_DECOY_NAMES)},
+    "Restore": (Verb.RESTORE, NOBODY),
+    "Misinform": (Verb.DECOY, NOBODY),  # CAGE 1's, which draws its decoy
+}
 
 # After Sleep and Monitor, actions come in runs of one for each host.
 SLEEP, MONITOR, FIRST_ANALYSE = range(3)
@@ -89,10 +115,8 @@ ACTION_LABELS = (
 # An observation has four bits for each host: two of `Activity`, then two of `Belief`.
 BITS_A_HOST = 4
 OBSERVATION_SIZE = HOSTS * BITS_A_HOST
-_BITS = ("activity", "exploit", "unknown_or_root", "user_or_root")
-OBSERVATION_LABELS = tuple(f"{bit} {host}" for host in HOST_NAMES for bit in _BITS)
-_HIGHS = np.ones((1, OBSERVATION_SIZE), np.int8)
-LAYOUT = Layout(["Blue"], HOST_NAMES, SUBNET_NAMES, [ACTION_LABELS], [OBSERVATION_LABELS], _HIGHS)
+OBSERVED_BITS = ("activity", "exploit", "unknown_or_root", "user_or_root")
+OBSERVATION_LABELS = tuple(f"{bit} {host}" for host in HOST_NAMES for bit in OBSERVED_BITS)
 
 
 class Activity(IntEnum):
@@ -156,6 +180,19 @@ class Exploit(IntEnum):
 
 
 EXPLOITS = len(Exploit)
+_EXPLOIT_NAMES = (
+    *("EternalBlue", "BlueKeep", "HTTPRFI", "HTTPSRFI", "SSHBruteForce", "SQLInjection"),
+    *("HarakaRCE", "FTPDirectoryTraversal"),
+)
+RED_ACTIONS = {  # all that a network can list, with each one's verb and exploit
+    "Sleep": (RedVerb.SLEEP, NOBODY),
+    "DiscoverRemoteSystems": (RedVerb.SWEEP, NOBODY),
+    "DiscoverNetworkServices": (RedVerb.SCAN, NOBODY),
+    "ExploitRemoteService": (RedVerb.EXPLOIT, NOBODY),  # it picks one for the ports that red saw
+    "PrivilegeEscalate": (RedVerb.ESCALATE, NOBODY),
+    "Impact": (RedVerb.IMPACT, NOBODY),
+    **{name: (RedVerb.EXPLOIT, exploit) for exploit, name in enumerate(_EXPLOIT_NAMES)},
+}
 
 
 class Outcome(IntEnum):
@@ -164,7 +201,8 @@ class Outcome(IntEnum):
     WORKED = 0
     FAILED = 1
     HIT_DECOY = 2
-    BLOCKED = 3  # by the firewall round the operational subnet
+    BLOCKED = 3  # by a firewall. CybORG tells red that such a scan worked, and shows it no port.
+    INVALID = 4  # the network does not list the action
 
 
 class Cause(IntEnum):

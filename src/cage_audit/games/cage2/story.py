@@ -1,19 +1,15 @@
 """An episode of a CAGE 2 trace, for the viewer: see `games.story`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cage_audit.core.game import Episode
 from cage_audit.games.cage2.columns import Steps
+from cage_audit.games.cage2.metrics import impact_losses
+from cage_audit.games.cage2.network import Outline, outline_of
 from cage_audit.games.cage2.spec import (
-    ACTION_LABELS,
-    HOST_OF,
-    SLEEP,
-    SUBNET_OF,
-    VERB_OF,
     Activity,
     Belief,
     Decoy,
@@ -43,6 +39,7 @@ _OUTCOMES = {
     Outcome.WORKED: "",
     Outcome.FAILED: "failed",
     Outcome.BLOCKED: "stopped by the firewall",
+    Outcome.INVALID: "not among its actions",
 }
 # Each decoy's name, and the exploit that it stops. Apache answers first, where vsftpd runs too.
 _DECOYS = {
@@ -68,9 +65,10 @@ _EXPLOITS = {
 
 
 def tell(header: Mapping[str, Any], episode: Episode, steps: Steps) -> Story:
+    outline = outline_of(header)
     return Story(
         host_names=header["host_names"],
-        zones=_zones(header, episode),
+        zones=_zones(outline, episode),
         access=steps.access,
         foothold=ROOT,
         seen={
@@ -81,42 +79,43 @@ def tell(header: Mapping[str, Any], episode: Episode, steps: Steps) -> Story:
             Mark("?", "unknown since a Remove", 1, lasts=True): steps.belief == Belief.UNKNOWN,
         },
         decoys={name: steps.decoys >> kind.value & 1 for kind, (name, _) in _DECOYS.items()},
-        actions=[*_blue_actions(steps), *_red_actions(steps, header["subnet_names"])],
+        actions=[*_blue_actions(steps, outline), *_red_actions(steps, outline)],
         losses=[
             *losses_in(steps.access_loss, "Red holds a host"),
-            *losses_in(steps.impact_loss, "The operational service is down", _last_impacted(steps)),
-            *losses_in(steps.restore_loss, "Charge for Restore", HOST_OF[steps.sent]),
+            *losses_in(impact_losses(steps, outline), "The operational service is down"),
+            *losses_in(steps.restore_loss, "Charge for Restore", outline.host_of[steps.sent]),
         ],
     )
 
 
-def _zones(header: Mapping[str, Any], episode: Episode) -> list[Zone]:
+def _zones(outline: Outline, episode: Episode) -> list[Zone]:
     """The subnet in which red starts comes first."""
+    hosts = list(enumerate(outline.host_names))
     zones = [
-        Zone(name, {n: host for n, host in enumerate(header["host_names"]) if SUBNET_OF[n] == at})
-        for at, name in enumerate(header["subnet_names"])
+        Zone(name, {n: host for n, host in hosts if outline.subnet_of[n] == at})
+        for at, name in enumerate(outline.subnet_names)
     ]
     return sorted(
         zones, key=lambda zone: zone.hosts.keys().isdisjoint(episode.compromised_at_reset)
     )
 
 
-def _blue_actions(steps: Steps) -> Iterator[Action]:
-    for step in np.flatnonzero(steps.proposed != SLEEP).tolist():
+def _blue_actions(steps: Steps, outline: Outline) -> Iterator[Action]:
+    for step in np.flatnonzero(outline.verb_of[steps.proposed] != Verb.SLEEP).tolist():
         action = steps.proposed[step]
-        verb, host = ACTION_LABELS[action].split()[0], HOST_OF[action]
+        verb, host = outline.actions[action]
         if steps.sent[step] != action:
             yield Action(step, "Blue", verb, host, OVER_THE_CAP, is_dropped=True)
         else:
-            effect = "" if VERB_OF[action] == Verb.MONITOR else _EFFECTS[steps.effect[step]]
+            effect = "" if verb == "Monitor" else _EFFECTS[steps.effect[step]]
             yield Action(step, "Blue", verb, host, effect)
 
 
-def _red_actions(steps: Steps, subnet_names: Sequence[str]) -> Iterator[Action]:
+def _red_actions(steps: Steps, outline: Outline) -> Iterator[Action]:
     for step in np.flatnonzero(steps.red_verb != RedVerb.SLEEP).tolist():
         verb, host = _RED_VERBS[steps.red_verb[step]], steps.red_target[step]
         if steps.red_verb[step] == RedVerb.SWEEP:
-            verb, host = f"{verb} {subnet_names[host]}", NO_HOST
+            verb, host = f"{verb} {outline.subnet_names[host]}", NO_HOST
         notes = _EXPLOITS.get(steps.red_exploit[step]), _outcome(steps, step)
         yield Action(step, "Red", verb, host, ", ".join(filter(None, notes)))
 
@@ -130,9 +129,3 @@ def _outcome(steps: Steps, step: int) -> str:
         for kind, (name, exploit) in _DECOYS.items()
         if running >> kind.value & 1 and exploit == steps.red_exploit[step]
     )
-
-
-def _last_impacted(steps: Steps) -> NDArray:
-    """[step]: the host of red's latest Impact that worked."""
-    worked = (steps.red_verb == RedVerb.IMPACT) & (steps.red_outcome == Outcome.WORKED)
-    return steps.red_target[np.maximum.accumulate(worked * np.arange(len(worked)))]

@@ -66,5 +66,5 @@ class Cage4(Game):
     def story(self, header: Mapping[str, Any], episode: Episode, steps: Any) -> Story:
         return story.tell(header, episode, steps)
 
-    def counts(self, batch: Batch) -> Mapping[str, Any]:
+    def counts(self, header: Mapping[str, Any], batch: Batch) -> Mapping[str, Any]:
         return metrics.counts(batch)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cage_audit.games.cage2.metrics import score_column
-from cage_audit.games.cage2.spec import HOST_OF, OP_SERVER, SUBNET_NAMES, SUBNET_OF
+from cage_audit.games.cage2.metrics import impact_losses, score_column
+from cage_audit.games.cage2.network import outline_of
 from cage_audit.report.scorecard.extras import Extras, Loss
 from cage_audit.report.scorecard.lineup import Column, Lineup, mean, shown
 from cage_audit.report.table import Table
@@ -42,13 +42,18 @@ def security(lineup: Lineup) -> Table:
 
 
 def losses(trace: Trace) -> Iterator[Loss]:
+    outline = outline_of(trace.header)
     for episodes, steps in trace:
         adversaries = np.array([episode.cell.partition("/")[0] for episode in episodes])
-        restored = SUBNET_OF[HOST_OF[steps.sent]]
-        for subnet, zone in enumerate(SUBNET_NAMES):
+        restored, impacts = (
+            outline.subnet_of[outline.host_of[steps.sent]],
+            impact_losses(steps, outline),
+        )
+        for subnet, zone in enumerate(outline.subnet_names):
+            inside = subnet == outline.subnet_of
             by_cause = {
-                "Red's access": steps.access_loss[..., subnet == SUBNET_OF].sum(axis=2),
-                "The stopped service": steps.impact_loss * (subnet == SUBNET_OF[OP_SERVER]),
+                "Red's access": steps.access_loss[..., inside].sum(axis=2),
+                "The stopped service": impacts[..., inside].sum(axis=2),
                 "Its own Restores": steps.restore_loss * (restored == subnet),
             }
             for adversary in dict.fromkeys(adversaries.tolist()):

@@ -9,6 +9,8 @@ from cage_audit.compat.original.cage2.recordings import RecordedEpisode, first_d
 from cage_audit.compat.original.drivers import running
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
+from cage_audit.games.cage2.network import as_network
+from cage_audit.games.cage2.scenario import as_scenario
 from cage_audit.games.cage2.spec import ADVERSARIES
 from cage_audit.play.loop import play_with
 
@@ -32,9 +34,15 @@ class Checkout:
     def revision(self) -> str:
         return self._ask([("revision", {})])[0]
 
-    def record(self, episodes: list[dict[str, Any]]) -> list[RecordedEpisode]:
-        """Play each `adversary`, `seed` and `actions`."""
-        answers = self._ask([("play", episode) for episode in episodes])
+    def record(
+        self, episodes: list[dict[str, Any]], network: str | None = None
+    ) -> list[RecordedEpisode]:
+        """Play each `adversary`, `seed`, `actions` and `users`, on a file or a named network."""
+        if not (network and Path(network).is_file()):
+            name = as_network(network).name
+            network = str(self._folder / _SCENARIO.with_stem(name))
+        file = {"scenario": str(Path(network).resolve())}
+        answers = self._ask([("play", episode | file) for episode in episodes])
         return [RecordedEpisode(**a, **b) for a, b in zip(episodes, answers, strict=True)]
 
     def _ask(self, requests: list[tuple[str, dict[str, Any]]]) -> list[Any]:
@@ -51,15 +59,18 @@ def differences(arm: Arm, checkout: Checkout) -> Iterator[tuple[int, str | None]
     cells, defender = arm.cells, arm.built_in.policy(arm)
     if cells[0].adversary not in ADVERSARIES:
         raise InputError(f"The original has only the adversaries {', '.join(ADVERSARIES)}.")
+    scenario = as_scenario(arm.scenario, arm.network)
+    users = "awake" if scenario.users_awake else "asleep"
 
     def planned(seed: int) -> dict[str, Any]:
         cell = cells[(seed - arm.first_seed) % len(cells)]
         changes = {"adversary": cell.adversary, "steps": cell.steps, "first_seed": seed}
         one = arm.model_copy(update=changes | {"episodes": 1})
         [batch] = play_with(one, lambda: defender)
-        return {"adversary": cell.adversary, "seed": seed, "actions": batch.steps.sent[0].tolist()}
+        actions = batch.steps.sent[0].tolist()
+        return {"adversary": cell.adversary, "seed": seed, "actions": actions, "users": users}
 
     for start in range(0, arm.episodes, _EPISODES_A_PROCESS):
         seeds = arm.seeds[start : start + _EPISODES_A_PROCESS]
-        for episode in checkout.record([planned(seed) for seed in seeds]):
-            yield episode.seed, first_difference(episode, arm.revision)
+        for episode in checkout.record([planned(seed) for seed in seeds], arm.network):
+            yield episode.seed, first_difference(episode, arm.revision, scenario.network)

@@ -21,18 +21,22 @@ RED_VERBS = {
 
 
 class Driver:
-    def __init__(self, folder: Path) -> None:
-        self._scenario = str(folder / "CybORG" / "Shared" / "Scenarios" / "Scenario2.yaml")
-        self._built: dict[str, Any] = {}
+    def __init__(self) -> None:
+        self._built: dict[tuple[str, ...], Any] = {}
 
     def revision(self) -> str:
         from CybORG.Simulator.Session import RedAbstractSession
 
         return "latest" if hasattr(RedAbstractSession, "clearports") else "leaderboard"
 
-    def play(self, adversary: str, seed: int, actions: list[int]) -> dict[str, Any]:
+    def play(
+        self, scenario: str, adversary: str, users: str, seed: int, actions: list[int]
+    ) -> dict[str, Any]:
         """One episode, in the terms of a recording."""
-        cyborg, env = self._built.get(adversary) or self._build(adversary)
+        game = scenario, adversary, users
+        if game not in self._built:
+            self._built[game] = _build(*game)
+        cyborg, env = self._built[game]
         random.seed(seed)
         env.reset()
         steps = []
@@ -50,16 +54,19 @@ class Driver:
             )
         return {field: [step[field] for step in steps] for field in steps[0]}
 
-    def _build(self, adversary: str) -> Any:
-        from CybORG import Agents, CybORG
-        from CybORG.Agents.Wrappers import ChallengeWrapper
 
-        cyborg = CybORG(self._scenario, "sim", agents={"Red": getattr(Agents, AGENTS[adversary])})
-        self._built[adversary] = cyborg, ChallengeWrapper("Blue", cyborg)
-        return self._built[adversary]
+def _build(scenario: str, adversary: str, users: str) -> Any:
+    from CybORG import Agents, CybORG
+    from CybORG.Agents.Wrappers import ChallengeWrapper
+
+    green = Agents.GreenAgent if users == "awake" else Agents.SleepAgent
+    agents = {"Red": getattr(Agents, AGENTS[adversary]), "Green": green}
+    cyborg = CybORG(scenario, "sim", agents=agents)
+    return cyborg, ChallengeWrapper("Blue", cyborg)
 
 
 def _describe(action: Any, state: Any) -> str:
+    action = getattr(action, "action", action)  # one that was not valid
     words = [RED_VERBS.get(type(action).__name__, type(action).__name__)]
     if hasattr(action, "subnet"):
         words.append(state.subnets[action.subnet].name)
@@ -87,4 +94,4 @@ def _stream() -> int:
 if __name__ == "__main__":
     sys.path[0] = sys.argv[1]
     rpc = runpy.run_path(str(Path(__file__).parents[3] / "core/rpc.py"))
-    rpc["serve_driver"](Driver(Path(sys.argv[1])))
+    rpc["serve_driver"](Driver())

@@ -14,10 +14,12 @@ from cage_audit.core.errors import InputError
 from cage_audit.core.settings_files import at
 from cage_audit.core.versions import check_version
 from cage_audit.games.cage2.engine.simulator import Simulator
-from cage_audit.games.cage2.spec import ACTIONS, ADVERSARIES, MAX_STEPS, REVISIONS
+from cage_audit.games.cage2.network import Network, network_from, stock_network
+from cage_audit.games.cage2.scenario import as_scenario
+from cage_audit.games.cage2.spec import ADVERSARIES, MAX_STEPS, REVISIONS
 from cage_audit.games.cage2.text import describe_red_action
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FIELDS = ("red", "access", "observation", "reward", "stream")
 
 
@@ -27,8 +29,9 @@ class RecordedEpisode(BaseModel):
     adversary: Literal[*ADVERSARIES]  # type: ignore[valid-type]
     seed: Annotated[int, Field(ge=0)]
     actions: Annotated[
-        list[Annotated[int, Field(ge=0, lt=ACTIONS)]], Field(min_length=1, max_length=MAX_STEPS)
+        list[Annotated[int, Field(ge=0, lt=2**15)]], Field(min_length=1, max_length=MAX_STEPS)
     ]
+    users: Literal["asleep", "awake"] = "asleep"
     red: list[str]
     access: list[str]
     observation: list[str]
@@ -47,7 +50,13 @@ class Recording(BaseModel):
     version: int = FORMAT_VERSION
     game: Literal["cage2"] = "cage2"
     revision: Literal[*REVISIONS]  # type: ignore[valid-type]
+    network: dict[str, Any] | None = None  # as `Network.documents`. None is the stock one.
     episodes: Annotated[list[RecordedEpisode], Field(min_length=1)]
+
+    def first_difference(self) -> str | None:
+        network = network_from(self.network) if self.network else stock_network()
+        found = (first_difference(each, self.revision, network) for each in self.episodes)
+        return next(filter(None, found), None)
 
 
 def read_recording(path: Path) -> Recording:
@@ -63,9 +72,12 @@ def read_recording(path: Path) -> Recording:
         return Recording.model_validate(values)
 
 
-def first_difference(episode: RecordedEpisode, revision: str) -> str | None:
+def first_difference(
+    episode: RecordedEpisode, revision: str, network: Network | None = None
+) -> str | None:
     """Where our engine first departs from a recorded episode, in words."""
-    for step, ours in enumerate(replay(episode.adversary, episode.seed, episode.actions, revision)):
+    plan = episode.adversary, episode.seed, episode.actions, episode.users
+    for step, ours in enumerate(replay(*plan, revision, network)):
         for field in FIELDS:
             theirs = getattr(episode, field)[step]
             if ours[field] != theirs:
@@ -77,17 +89,26 @@ def first_difference(episode: RecordedEpisode, revision: str) -> str | None:
 
 
 def replay(
-    adversary: str, seed: int, actions: Sequence[int], revision: str
+    adversary: str,
+    seed: int,
+    actions: Sequence[int],
+    users: str,
+    revision: str,
+    network: Network | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Each step on our engine, in the terms of a recording."""
-    simulator = Simulator([seed], adversary, len(actions), revision)
+    scenario = as_scenario({"users": users}, network)
+    simulator, outline = (
+        Simulator([seed], adversary, len(actions), revision, scenario),
+        scenario.network.outline,
+    )
     simulator.reset()
     world = simulator.worlds[0]
     for action in actions:
         simulator.step(np.array([[action]], np.int64))
         yield {
-            "red": describe_red_action(world["red"]["verb"], world["red"]["target"]),
-            "access": "".join(map(str, world["access"].tolist())),
+            "red": describe_red_action(world["red"]["verb"], world["red"]["target"], outline),
+            "access": "".join(map(str, world["access"][: len(outline.host_names)].tolist())),
             "observation": "".join(map(str, simulator.observations()[0, 0].tolist())),
             "reward": simulator.rewards().item(),
             "stream": int(world["stream"]["words"][world["stream"]["position"] - 1]),

@@ -10,10 +10,11 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.games.cage2.engine.blue import FITS
+from cage_audit.games.cage2.engine.blue import RUNS_ON
 from cage_audit.games.cage2.engine.exploits import PASSWORD_GUESSES
-from cage_audit.games.cage2.engine.images import OPEN_PORTS, YIELDS, Port
 from cage_audit.games.cage2.engine.state import has
+from cage_audit.games.cage2.engine.tables import Port, network_rules
+from cage_audit.games.cage2.network import stock_network
 from cage_audit.games.cage2.spec import (
     DEFENDER,
     ENTERPRISE,
@@ -47,6 +48,9 @@ class Event(IntEnum):
     LASTING_SHELL = 4  # it is root, or its process was not reported
 
 
+_HOSTS = network_rules(stock_network())["hosts"][:HOSTS]
+FITS, OPEN_PORTS = RUNS_ON[_HOSTS["is_windows"] * 1], _HOSTS["ports"].tolist()
+YIELDS = _HOSTS["yields"].copy()
 # vsftpd is left out, since it takes Apache's port. No exploit ever works on Defender.
 _PORT_OF = {
     Decoy.APACHE: Port.HTTP,

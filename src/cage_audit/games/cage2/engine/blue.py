@@ -8,29 +8,21 @@ from cage_audit.games.cage2.engine.hosts import (
     find_process,
     kill,
     open_ports,
+    set_access,
     spawn,
 )
-from cage_audit.games.cage2.engine.images import IS_WINDOWS, Port
 from cage_audit.games.cage2.engine.state import (
+    DECOY_OF,
+    MUTE_SMSS,
+    MUTE_SVCHOST,
     ROOT_SHELL,
     USER_SHELL,
+    Rules,
     World,
     has,
 )
-from cage_audit.games.cage2.spec import (
-    DEFENDER,
-    ENTERPRISE1,
-    ENTERPRISE2,
-    FIRST_DECOY,
-    HOST_OF,
-    HOSTS,
-    NOBODY,
-    VERB_OF,
-    Access,
-    Decoy,
-    Effect,
-    Verb,
-)
+from cage_audit.games.cage2.engine.tables import Port
+from cage_audit.games.cage2.spec import NOBODY, Access, Decoy, Effect, Verb
 from cage_audit.jit import compiled, inlined
 from cage_audit.jit.mersenne import below
 
@@ -44,87 +36,112 @@ _DECOYS = {  # the port that each needs free, and whether it runs on Linux and o
     Decoy.TOMCAT: (Port.HTTPS, True, True),
     Decoy.VSFTPD: (Port.FTP, True, False),
 }
-_PORT = np.array([port for port, *_ in _DECOYS.values()])
-FITS = np.array([[runs[windows] for _, *runs in _DECOYS.values()] for windows in IS_WINDOWS * 1])
+PORT_OF = np.array([_DECOYS[decoy][0] for decoy in DECOY_OF])
+RUNS_ON = np.array([runs for _, *runs in _DECOYS.values()]).T  # [is Windows, decoy]
+_MISINFORMATION = np.array([Decoy.SSHD, Decoy.APACHE, MUTE_SMSS, Decoy.TOMCAT, MUTE_SVCHOST])
 
 
 @inlined
-def run_blue_action(world: World, action: int) -> int:
+def run_blue_action(world: World, rules: Rules, action: int) -> int:
     """Return its effect. Monitor does what Sleep does, since blue monitors after every step."""
-    verb, host = VERB_OF[action], HOST_OF[action]
-    if host == NOBODY:
+    meaning = rules.actions[action]
+    verb, host = meaning.verb, meaning.host
+    world.action, world.verb, world.target = action, verb, host
+    if host == NOBODY or rules.hosts[host].blue_sessions == 0:
         return Effect.NOTHING.value
-    below(world.stream, 2 if host == DEFENDER else 1)  # which of blue's sessions there acts
+    below(world.stream, rules.hosts[host].blue_sessions)  # which of them acts
     if verb == Verb.ANALYSE:
         return Effect.FOUND_MALWARE.value if world.hosts[host].has_malware else Effect.NOTHING.value
     if verb == Verb.REMOVE:
-        return remove(world, host)
+        return remove(world, rules, host)
     if verb == Verb.RESTORE:
-        return restore(world, host)
-    return start_decoy(world, host, (action - FIRST_DECOY) // HOSTS)
+        return restore(world, rules, host)
+    if meaning.decoy == NOBODY:
+        return misinform(world, rules, host)
+    return start_decoy(world, rules, host, meaning.decoy)
 
 
 @compiled
-def restore(world: World, host: int) -> int:
+def restore(world: World, rules: Rules, host: int) -> int:
     """Close red's shells, and wipe decoys and files."""
     before = world.access[host]
-    boot(world, host)
+    boot(world, rules, host)
     world.hosts[host].was_restored = True
     return Effect.EVICTED.value if world.access[host] < before else Effect.NOTHING.value
 
 
 @compiled
-def remove(world: World, host: int) -> int:
+def remove(world: World, rules: Rules, host: int) -> int:
     """Kill whatever now holds a pid that was ever reported on the host, unless it runs as root."""
     closed = False
     for suspect in world.suspects[: world.suspect_count]:
         index = find_process(world, host, suspect.pid) if suspect.host == host else NOBODY
-        if index != NOBODY and not _runs_as_root(host, world.processes[index].program):
+        if index != NOBODY and not _runs_as_root(
+            world, rules, host, world.processes[index].program
+        ):
             program = world.processes[index].program
             kill(world, index)
             if program == USER_SHELL:
                 closed = True
             else:
-                _decoy_was_killed(world, host, program, suspect.pid)
+                _decoy_was_killed(world, rules, host, program, suspect.pid)
     if not closed:
         return Effect.NOTHING.value
-    world.access[host] = access_on(world, host)
+    set_access(world, rules, host, access_on(world, rules, host))
     return (
         Effect.EVICTED.value if world.access[host] == Access.NONE else Effect.CLOSED_A_SHELL.value
     )
 
 
 @inlined
-def _runs_as_root(host: int, program: int) -> bool:
+def _runs_as_root(world: World, rules: Rules, host: int, program: int) -> bool:
     if program >= USER_SHELL:
         return program == ROOT_SHELL
-    return host == ENTERPRISE1 or host == ENTERPRISE2 or program == Decoy.FEMITTER
+    return rules.hosts[host].blue_is_root or program == Decoy.FEMITTER
 
 
 @compiled
-def _decoy_was_killed(world: World, host: int, program: int, pid: int) -> None:
+def _decoy_was_killed(world: World, rules: Rules, host: int, program: int, pid: int) -> None:
     """It had drawn the pid of an old shell. If it is a registered service, it starts again."""
-    if world.hosts[host].service_pids[program] == pid:
-        spawn(world, host, program)
+    if world.hosts[host].service_pids[DECOY_OF[program]] == pid:
+        spawn(world, rules, host, program)
         return
     world.hosts[host].decoy_ports = 0
     for process in world.processes[: world.process_count]:
         if process.host == host and process.program < USER_SHELL:
-            world.hosts[host].decoy_ports |= 1 << port_of(world, process.program)
+            world.hosts[host].decoy_ports |= 1 << port_of(world, rules, process.program)
 
 
 @compiled
-def start_decoy(world: World, host: int, decoy: int) -> int:
-    if not FITS[host, decoy] or has(open_ports(world, host), _PORT[decoy]):
+def start_decoy(world: World, rules: Rules, host: int, decoy: int) -> int:
+    fits = RUNS_ON[int(rules.hosts[host].is_windows), decoy]
+    if not fits or has(open_ports(world, rules, host), PORT_OF[decoy]):
         return Effect.NOTHING.value
     below(world.stream, 1)  # CybORG chooses among the one decoy that was asked for
-    pid, state = spawn(world, host, decoy), world.hosts[host]
-    state.decoy_ports |= 1 << port_of(world, decoy)
-    if state.service_pids[decoy] == 0:
-        state.service_pids[decoy] = pid
+    return _start(world, rules, host, decoy)
+
+
+@compiled
+def misinform(world: World, rules: Rules, host: int) -> int:
+    """Start any of five decoys whose port is free, whatever the host's system."""
+    count = 0
+    for program in _MISINFORMATION:
+        if not has(open_ports(world, rules, host), PORT_OF[program]):
+            world.pool[count], count = program, count + 1
+    if count == 0:
+        return Effect.NOTHING.value
+    return _start(world, rules, host, world.pool[below(world.stream, count)])
+
+
+@inlined
+def _start(world: World, rules: Rules, host: int, program: int) -> int:
+    pid, state = spawn(world, rules, host, program), world.hosts[host]
+    state.decoy_ports |= 1 << port_of(world, rules, program)
+    if state.service_pids[DECOY_OF[program]] == 0:
+        state.service_pids[DECOY_OF[program]] = pid
     return Effect.STARTED_DECOY.value
 
 
 @inlined
-def port_of(world: World, decoy: int) -> int:
-    return Port.HTTP.value if decoy == Decoy.VSFTPD and world.rules.vsftpd_port else _PORT[decoy]
+def port_of(world: World, rules: Rules, decoy: int) -> int:
+    return Port.HTTP.value if decoy == Decoy.VSFTPD and rules.vsftpd_port else PORT_OF[decoy]

@@ -16,17 +16,17 @@ def offset_of(record: Any, field: str) -> int:
 
 
 @machine_code
-def copy_bytes(_typing: Any, target: Any, source: Any) -> Any:
-    """Copy a record's field, whose size is known, to an array that does not overlap it."""
+def copy_bytes(_typing: Any, target: Any, source: Any, size: Any) -> Any:
+    """Copy so many of an array's first bytes to another that does not overlap it."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         to, of = (
             context.make_array(kind)(context, builder, value).data
-            for kind, value in zip(signature.args, arguments, strict=True)
+            for kind, value in zip(signature.args[:2], arguments[:2], strict=True)
         )
-        cgutils.raw_memcpy(builder, to, of, ir.IntType(64)(source.nitems * source.size), 1)
+        cgutils.raw_memcpy(builder, to, of, arguments[2], 1)
 
-    return types.void(target, source), generate
+    return types.void(target, source, types.int64), generate
 
 
 @machine_code

@@ -1,115 +1,133 @@
-"""Red's actions. All are launched from its first session, on User0."""
+"""Red's actions. All are launched from its first session."""
 
-import numpy as np
-
+from cage_audit.games.cage2.engine.blue import port_of
 from cage_audit.games.cage2.engine.exploits import choose_exploit, run_exploit
-from cage_audit.games.cage2.engine.hosts import open_ports, take_ephemeral_ports
-from cage_audit.games.cage2.engine.images import LEADS_TO, LISTENER_COUNT
-from cage_audit.games.cage2.engine.state import ROOT_SHELL, USER_SHELL, World
-from cage_audit.games.cage2.spec import (
-    ENTERPRISE0,
-    ENTERPRISE1,
-    ENTERPRISE2,
-    NOBODY,
-    OP_SERVER,
-    OPERATIONAL,
-    SUBNET_OF,
-    SUBNETS,
-    Access,
-    Outcome,
-    RedVerb,
+from cage_audit.games.cage2.engine.hosts import (
+    open_ports,
+    set_access,
+    set_service,
+    take_ephemeral_ports,
 )
+from cage_audit.games.cage2.engine.observation import drop_alert
+from cage_audit.games.cage2.engine.state import RED_ROW, ROOT_SHELL, USER_SHELL, Rules, World, has
+from cage_audit.games.cage2.spec import NOBODY, Access, Outcome, RedVerb
 from cage_audit.jit import compiled, inlined
 from cage_audit.jit.mersenne import below
 
-HOSTS_IN = np.array([np.sum(1 << np.flatnonzero(net == SUBNET_OF)) for net in range(SUBNETS)])
+FIRST_DIRECT = len(RedVerb)  # in `RED_ACTIONS`, the exploits come after the verbs
 
 
 @inlined
-def run_red_action(world: World, verb: int, target: int) -> int:
+def run_red_action(world: World, rules: Rules) -> int:
     """Return its outcome."""
+    red = world.red
+    verb, target = red.verb, red.target
+    if not has(rules.red_actions, FIRST_DIRECT + red.exploit if red.is_direct else verb):
+        return Outcome.INVALID.value
     if verb == RedVerb.SWEEP:
-        return sweep(world, target)
+        return sweep(world, rules, target)
     if verb == RedVerb.SCAN:
-        return scan(world, target)
+        return scan(world, rules, target)
     if verb == RedVerb.EXPLOIT:
-        return exploit(world, target)
+        return exploit(world, rules, target)
     if verb == RedVerb.ESCALATE:
-        return escalate(world, target)
+        return escalate(world, rules, target)
     if verb == RedVerb.IMPACT:
-        return impact(world)
+        return impact(world, rules, target)
     return Outcome.WORKED.value
 
 
 @inlined
-def can_reach(world: World, subnet: int) -> bool:
-    """The operational subnet is open only while red has a shell on an enterprise server."""
-    inside = world.access[ENTERPRISE0] | world.access[ENTERPRISE1] | world.access[ENTERPRISE2]
-    return subnet != OPERATIONAL or inside != Access.NONE
+def _passes_gate(world: World, rules: Rules, is_gated: bool) -> bool:
+    """Such a subnet is open only while red has a shell on an enterprise server."""
+    return not is_gated or world.held & rules.gate_openers != 0
+
+
+@inlined
+def _ports_reached(world: World, rules: Rules, host: int) -> int:
+    facts = rules.hosts[host]
+    return facts.ports_let_in * _passes_gate(world, rules, facts.is_gated)
 
 
 @compiled
-def sweep(world: World, subnet: int) -> int:
+def sweep(world: World, rules: Rules, subnet: int) -> int:
     """Learn a subnet's addresses. It raises no alert."""
-    if not can_reach(world, subnet):
+    facts = rules.subnets[subnet]
+    if not (facts.answers and _passes_gate(world, rules, facts.is_gated)):
         return Outcome.BLOCKED.value
-    world.red.known_hosts |= HOSTS_IN[subnet]
+    world.red.known.addresses |= facts.hosts
     return Outcome.WORKED.value
 
 
 @compiled
-def scan(world: World, host: int) -> int:
+def scan(world: World, rules: Rules, host: int) -> int:
     """Connect to everything that listens on a host, decoys included."""
-    if not can_reach(world, SUBNET_OF[host]):
+    facts, reached = rules.hosts[host], _ports_reached(world, rules, host)
+    ports, listeners = open_ports(world, rules, host) & reached, facts.listeners_let_in
+    if ports == 0:
         return Outcome.BLOCKED.value
-    listeners = LISTENER_COUNT[host]
     for process in world.processes[: world.process_count]:
-        listeners += process.host == host and process.program < USER_SHELL
-    take_ephemeral_ports(world, host, listeners)
+        if process.host == host and process.program < USER_SHELL:
+            listeners += has(reached, port_of(world, rules, process.program))
     alert, state = world.alert, world.hosts[host]
-    alert.host, alert.connections, alert.ports = host, listeners, open_ports(world, host)
-    state.scanned_ports = alert.ports | (state.scanned_ports if world.rules.stale_ports else 0)
+    take_ephemeral_ports(world, host, listeners, alert, RED_ROW)
+    if facts.is_watched:
+        alert.host, alert.connections, alert.ports = host, listeners, ports
+    state.scanned_ports = ports | (state.scanned_ports if rules.stale_ports else 0)
     return Outcome.WORKED.value
 
 
 @compiled
-def exploit(world: World, host: int) -> int:
-    if world.hosts[host].scanned_ports == 0:
+def exploit(world: World, rules: Rules, host: int) -> int:
+    red = world.red
+    if not red.is_direct:
+        red.exploit = choose_exploit(world, rules, world.hosts[host].scanned_ports, red.exploit)
+    if red.exploit == NOBODY:
         return Outcome.FAILED.value
-    world.red.exploit = choose_exploit(world, world.hosts[host].scanned_ports)
-    if not can_reach(world, SUBNET_OF[host]):
+    if not has(_ports_reached(world, rules, host), red.exploit):
         return Outcome.BLOCKED.value
-    return run_exploit(world, host, world.red.exploit)
+    outcome = run_exploit(world, rules, host, red.exploit)
+    if not rules.hosts[host].is_watched:
+        drop_alert(world.alert)
+    if outcome == Outcome.WORKED:
+        red.known.names |= 1 << host
+        red.known.addresses |= 1 << rules.home  # the shell's other end
+        red.entered |= 1 << host
+    return outcome
 
 
 @compiled
-def escalate(world: World, host: int) -> int:
+def escalate(world: World, rules: Rules, host: int) -> int:
     """Make a shell root, if none is, and look round. It raises no alert, but leaves a file."""
+    red, facts = world.red, rules.hosts[host]
     if world.access[host] == Access.NONE:
+        red.entered &= ~(1 << host)
+        red.rooted &= ~(1 << host)
         return Outcome.FAILED.value
     if world.access[host] == Access.USER:
         world.processes[_choose_shell(world, host)].program = ROOT_SHELL
-        world.access[host], world.hosts[host].has_malware = Access.ROOT, True
-    red = world.red
-    red.known_subnets |= 1 << SUBNET_OF[host]
-    if LEADS_TO[host] != NOBODY:
-        red.known_hosts |= 1 << LEADS_TO[host]
-    red.knows_service |= host == OP_SERVER
+        set_access(world, rules, host, Access.ROOT)
+        world.hosts[host].has_malware = True
+    red.rooted |= 1 << host
+    red.known.addresses |= facts.shows.addresses
+    red.known.subnets |= facts.shows.subnets
+    red.known.names |= facts.shows.names
+    red.knows_service |= facts.shows_service
     return Outcome.WORKED.value
 
 
 @compiled
-def impact(world: World) -> int:
-    """Stop the operational service. It stays down until a Restore."""
-    if world.access[OP_SERVER] == Access.NONE:
+def impact(world: World, rules: Rules, host: int) -> int:
+    """Stop a host's operational service, which any shell can do. It stays down until a Restore."""
+    if world.access[host] == Access.NONE:
         return Outcome.FAILED.value
-    if world.access[OP_SERVER] == Access.USER:
-        _choose_shell(world, OP_SERVER)
-    if not world.red.knows_service:
+    if world.access[host] == Access.USER:
+        _choose_shell(world, host)
+    if not world.red.knows_service or rules.hosts[host].service_pid == 0:
         return Outcome.FAILED.value
     # The backup loses the service's pid. Red is still told that it succeeded.
-    if not (world.hosts[OP_SERVER].was_restored and world.rules.restore_stops_impact):
-        world.service_is_down = True
+    if not (world.hosts[host].was_restored and rules.restore_stops_impact):
+        set_service(world, rules, host, True)
     return Outcome.WORKED.value
 
 

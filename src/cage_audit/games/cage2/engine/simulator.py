@@ -5,37 +5,43 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from cage_audit.core.errors import InputError
 from cage_audit.games import policy, simulator
+from cage_audit.games.cage2.engine.orders import RedPolicy, RedView, give_orders, red_view
 from cage_audit.games.cage2.engine.state import WORLD
 from cage_audit.games.cage2.engine.step import reset_worlds, step_worlds
 from cage_audit.games.cage2.features import Features
 from cage_audit.games.cage2.scenario import ScenarioLike, as_scenario, check_whole
-from cage_audit.games.cage2.spec import LAYOUT, MAX_STEPS, VERB_OF, Access
-from cage_audit.games.cage2.truth import STATE_LABELS, describe_world, state_of
-from cage_audit.games.policy import GENERATOR, RAW_ALERTS
+from cage_audit.games.cage2.spec import MAX_STEPS, Access
+from cage_audit.games.cage2.truth import describe_world, state_labels, state_of
+from cage_audit.games.policy import GENERATOR, RAW_ALERTS, Orders
 from cage_audit.games.simulator import Seeds, check_indices
 from cage_audit.jit.mersenne import seeded
 
 
 class Simulator(simulator.Simulator):
-    """Building draws nothing. Each `reset` draws a network from where the stream has got to."""
+    """Building draws nothing. Each `reset` draws addresses from where the stream has got to."""
 
-    layout = LAYOUT
-    state_labels, state_high = STATE_LABELS, Access.ROOT.value
+    state_high = Access.ROOT.value
 
     def __init__(
         self,
         seeds: Seeds,
-        adversary: str = "b-line",
+        adversary: str | RedPolicy = "b-line",
         steps: int | None = 100,
         revision: str = "latest",
         scenario: ScenarioLike = None,
     ) -> None:
         check_whole("steps", steps, 1, MAX_STEPS)
         super().__init__(seeds, int(steps or 0))
-        self.worlds = np.zeros(len(seeds), WORLD)
+        if callable(adversary):
+            self.attacker, adversary = Orders(adversary), "sleep"
         self.scenario = as_scenario(scenario)
-        self.worlds["rules"] = self.scenario.rules(adversary, revision)
+        self.network = self.scenario.network
+        self.rules = np.array([self.scenario.rules(adversary, revision)])  # for all the worlds
+        self.worlds = np.zeros(len(seeds), WORLD)
+        self.layout = self.network.outline.layout
+        self.state_labels = state_labels(self.layout.hosts)
         self._observations = np.zeros((len(seeds), *self.layout.highs.shape), np.int8)
         self._rewards = np.zeros(len(seeds))
         self.seed(seeds)
@@ -47,13 +53,17 @@ class Simulator(simulator.Simulator):
             streams[index] = seeded(seed)
 
     def _reset(self) -> None:
-        reset_worlds(self.worlds)
+        reset_worlds(self.worlds, self.rules)
         self._observations.fill(0)
         self._rewards.fill(0)
 
     def _step(self, actions: NDArray[np.int64], messages: object) -> None:
-        if not step_worlds(self.worlds, actions, self._observations, self._rewards):
+        if not step_worlds(self.worlds, self.rules, actions, self._observations, self._rewards):
             check_indices(actions, self.layout.agents, self.layout.action_counts)
+            raise InputError(
+                f"Meander has taken every host that it can find on {self.network.name}, and "
+                "CybORG's crashes here. Give it a way to Op_Server0, or choose another adversary."
+            )
 
     def _observe(self) -> NDArray[np.int8]:
         return self._observations.copy()
@@ -62,7 +72,7 @@ class Simulator(simulator.Simulator):
         return self._rewards
 
     def verbs_started(self, actions: NDArray[np.int64]) -> NDArray[np.int8]:
-        return VERB_OF[actions]
+        return self.network.outline.verb_of[actions]
 
     def translate(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
         """The step checks them itself."""
@@ -74,17 +84,25 @@ class Simulator(simulator.Simulator):
     def sight(self, reads: Collection[str], seeds: Sequence[int]) -> "Sight":
         return Sight(self, reads, seeds)
 
+    def red_view(self) -> RedView:
+        return red_view(self.worlds, self.rules)
+
+    def order(self, orders: NDArray) -> None:
+        give_orders(self.worlds, self.rules, orders)
+
     def state(self) -> NDArray[np.int8]:
-        return state_of(self.worlds)
+        return state_of(self.worlds, len(self.layout.hosts))
 
     def describe(self, world: int) -> str:
-        return describe_world(self.worlds[world])
+        return describe_world(self.worlds[world], self.layout.hosts)
 
 
 class Sight(policy.Sight):
     def __init__(self, simulator: Simulator, reads: Collection[str], seeds: Sequence[int]) -> None:
         super().__init__(simulator, seeds)
         alerts, quiet = simulator.worlds["alert"], simulator.worlds["alert"].copy()
-        # [episode] of `state.ALERT`, as CybORG's raw observation lists them.
+        self.network = simulator.network
+        # [episode] of `state.ALERT`, as CybORG's raw observation lists them. They are red's alone,
+        # so with the users awake a defender may read no more of them than a reported shell.
         self.alerts = lambda: alerts if RAW_ALERTS in reads and not simulator.is_blind else quiet
         self.streams = simulator.worlds["stream"] if GENERATOR in reads else None

@@ -1,0 +1,129 @@
+"""Red as a Python policy: what it is shown, and how its choices reach the engine.
+
+An order is `host * RED_VERBS + move`, with moves as in `MOVES`. The one after the last host's is
+Sleep. A sweep is of the host's subnet.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cage_audit.core.errors import InputError
+from cage_audit.games.cage2.engine.red_actions import FIRST_DIRECT
+from cage_audit.games.cage2.engine.state import Rules, World, has
+from cage_audit.games.cage2.spec import EXPLOITS, NOBODY, RED_ACTIONS, Outcome, RedVerb, Script
+from cage_audit.jit import inlined, kernel
+
+MOVES = tuple(RED_ACTIONS)[1:]  # CybORG's names: five verbs, and then the eight exploits
+RED_VERBS = len(MOVES)
+
+
+class RedView(NamedTuple):
+    """What CybORG's red has been told. Arrays begin [environment, agent], with one agent."""
+
+    step: NDArray[np.int64]  # [environment]
+    worked: NDArray[np.bool_]  # its last action did something
+    knows_address: NDArray[np.bool_]  # by host
+    knows_subnet: NDArray[np.bool_]  # by host: it can sweep there
+    knows_name: NDArray[np.bool_]  # by host
+    ports: NDArray[np.bool_]  # by host and exploit: its scan found that port open
+    access: NDArray[np.int8]  # by host: an Access, as it last saw it. Blue may have acted since.
+    knows_service: NDArray[np.bool_]  # which Impact needs
+    mask: NDArray[np.bool_]  # by order: CybORG would find it valid
+
+
+RedPolicy: TypeAlias = Callable[[RedView], ArrayLike]  # returns orders [environment, agent]
+
+
+def red_sleep(shared: NDArray[np.void]) -> int:
+    """The last order."""
+    return int(shared["host_count"][0]) * RED_VERBS
+
+
+def red_view(worlds: NDArray[np.void], shared: NDArray[np.void]) -> RedView:
+    red, hosts = worlds["red"], np.arange(shared["host_count"][0])
+    mask = np.zeros((len(worlds), red_sleep(shared) + 1), bool)
+    _fill_masks(worlds, shared, mask)
+
+    def by_host(sets: NDArray[np.int64], members: NDArray = hosts) -> NDArray[np.bool_]:
+        return sets[:, None] >> members & 1 == 1
+
+    located = by_host(red["known"]["addresses"])
+    subnets = shared["hosts"]["subnet"][0, hosts]
+    ports = worlds["hosts"]["scanned_ports"][:, : len(hosts), None]
+    parts: tuple[NDArray, ...] = (
+        (red["outcome"] == Outcome.WORKED) & (red["verb"] != RedVerb.SLEEP),
+        located,
+        located & by_host(red["known"]["subnets"], subnets),
+        by_host(red["known"]["names"]),
+        ports >> np.arange(EXPLOITS) & 1 == 1,
+        by_host(red["entered"]).astype(np.int8) + by_host(red["rooted"]),
+        red["knows_service"].copy(),
+        mask,
+    )
+    return RedView(worlds["step"].copy(), *(part[:, None] for part in parts))
+
+
+def give_orders(worlds: NDArray[np.void], shared: NDArray[np.void], orders: ArrayLike) -> None:
+    """From now on red plays no script, and needs orders before every step."""
+    given = np.asarray(orders)
+    if given.shape != (len(worlds), 1) or given.dtype.kind not in "iu":
+        raise InputError(
+            f"Red's orders must be whole numbers of shape {(len(worlds), 1)}, not {given.dtype} of "
+            f"shape {given.shape}."
+        )
+    refused = _give_orders(worlds, shared, np.array(given[:, 0], np.int64))
+    if refused >= 0:
+        raise InputError(
+            f"Order {given[refused, 0]} is not open to red in environment {refused}. Choose one "
+            f"that its mask allows, such as {red_sleep(shared)} (Sleep)."
+        )
+    shared["first_script"] = shared["second_script"] = Script.ORDERS
+
+
+@inlined
+def _is_open(world: World, rules: Rules, host: int, action: int) -> bool:
+    """`action` is a place in `RED_ACTIONS`."""
+    known = world.red.known
+    if not has(rules.red_actions, action):
+        return False
+    if action == RedVerb.ESCALATE or action == RedVerb.IMPACT:
+        return has(known.names, host)
+    if action == RedVerb.SWEEP and not has(known.subnets, rules.hosts[host].subnet):
+        return False
+    return has(known.addresses, host)
+
+
+@kernel
+def _fill_masks(worlds: NDArray, shared: NDArray, masks: NDArray) -> None:
+    for index in range(len(worlds)):
+        for order in range(masks.shape[1] - 1):
+            masks[index, order] = _is_open(
+                worlds[index], shared[0], order // RED_VERBS, order % RED_VERBS + 1
+            )
+        masks[index, -1] = True
+
+
+@kernel
+def _give_orders(worlds: NDArray, shared: NDArray, orders: NDArray) -> int:
+    """The place of the first that is refused, in which case none is given. Or else -1."""
+    sleep = shared[0].host_count * RED_VERBS
+    for index, order in enumerate(orders):
+        host, action = order // RED_VERBS, order % RED_VERBS + 1
+        if order != sleep and not (
+            0 <= order < sleep and _is_open(worlds[index], shared[0], host, action)
+        ):
+            return index
+    for index, order in enumerate(orders):
+        world, host, action = worlds[index], order // RED_VERBS, order % RED_VERBS + 1
+        red = world.red
+        red.is_direct = order != sleep and action >= FIRST_DIRECT
+        red.exploit = action - FIRST_DIRECT if red.is_direct else NOBODY
+        if order == sleep:
+            red.verb, red.target = RedVerb.SLEEP, NOBODY
+        else:
+            red.verb = RedVerb.EXPLOIT.value if red.is_direct else action
+            red.target = shared[0].hosts[host].subnet if action == RedVerb.SWEEP else host
+    return -1
