@@ -89,7 +89,7 @@ def test_its_adversaries_survive_the_command_line(given):
     study = Study.load([], {"standing_adversaries": given})
     again = Study.load([], dict(o.removeprefix("--config=").split("=") for o in study.options()))
     assert again == study
-    assert {"against-wrecker", "against-q32"} < Standing(study).trials.keys()
+    assert {"against-wrecker", "against-q32"} < {*map(str, Standing(study).trials)}
 
 
 def test_two_rows_may_not_score_one_checkpoint_as_two_releases_shipped_it(tmp_path):

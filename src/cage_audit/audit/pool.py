@@ -17,7 +17,7 @@ from cage_audit.audit.process import (
 from cage_audit.audit.referee import MEMORY, READS, slice_of
 from cage_audit.audit.store import Store
 from cage_audit.core.game import Batch
-from cage_audit.core.trials import REPEAT, STOCK
+from cage_audit.play.trials import REPEAT, STOCK, Trial
 
 _MOST_IN_A_JOB = 25
 _SAVE_SECONDS = 10
@@ -25,12 +25,12 @@ _CHECKS = {STOCK: READS, REPEAT: MEMORY}
 
 
 class _Job(NamedTuple):
-    trial: str
+    trial: Trial
     store: Store
     episodes: list[int]  # consecutive
 
 
-def _jobs(stores: dict[str, Store], workers: int, at_once: int) -> Iterable[_Job]:
+def _jobs(stores: dict[Trial, Store], workers: int, at_once: int) -> Iterable[_Job]:
     """A batch holds the same seeds whatever the workers, since its episodes share a process."""
     for trial, store in stores.items():
         size = at_once * max(1, min(_MOST_IN_A_JOB, -(-store.arm.episodes // workers)) // at_once)
@@ -45,7 +45,7 @@ def _jobs(stores: dict[str, Store], workers: int, at_once: int) -> Iterable[_Job
 
 class Pool:
     def __init__(
-        self, launch: Launch, loaded: Runner, stores: dict[str, Store], workers: int
+        self, launch: Launch, loaded: Runner, stores: dict[Trial, Store], workers: int
     ) -> None:
         self._launch, self._loaded = launch, loaded
         self._jobs = deque(_jobs(stores, workers, loaded.episodes_at_once))
@@ -95,7 +95,7 @@ class Pool:
                 finished += batches
                 with self._lock:
                     self.done += units_in(batches)
-                    self._on_progress(self.done, job.trial)
+                    self._on_progress(self.done, str(job.trial))
                 if time.monotonic() - saved_at > _SAVE_SECONDS and not arm.is_serial:
                     job.store.save(first, finished)
                     first, finished, saved_at = first + units_in(finished), [], time.monotonic()

@@ -18,8 +18,8 @@ from cage_audit.core.errors import InputError
 from cage_audit.core.files import locked
 from cage_audit.core.game import USUAL_GAME
 from cage_audit.core.prices import load_prices
-from cage_audit.core.trials import STOCK
-from cage_audit.core.trials import trials as trials_for
+from cage_audit.play.trials import STOCK
+from cage_audit.play.trials import trials as trials_for
 from cage_audit.report.scorecard.games import extras_of
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def audit(
     )
     adversaries = adversaries or extras_of(stock.game).adversaries
     wanted = trials_for(adversaries, caps or price_list.caps, prices, draws)
-    arms = trials.arms_of(stock, {STOCK: {}} if score_only else wanted)
+    arms = trials.arms_of(stock, [STOCK] if score_only else wanted)
     plan = trials.Plan(arms, workers or min(_CORES, 4), fresh, bar)
     name = name_of(Path(defender)) if is_path else stock.defender
     out = out or Path("output/audits", name + f"-{stock.game}" * (stock.game != USUAL_GAME))

@@ -14,40 +14,39 @@ from cage_audit.audit.store import Store
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.registry import parts_of
-from cage_audit.core.trials import OFFICIAL, REPEAT, STOCK, Changes
 from cage_audit.play.evaluate import evaluate, header_of
+from cage_audit.play.trials import OFFICIAL, REPEAT, STOCK, Trial
 from cage_audit.traces.reader import Trace
 
 ProgressBar = Callable[[str, int], AbstractContextManager[Callable[[int, str], None]]]
 
 
 class Plan(NamedTuple):
-    arms: dict[str, Arm]  # by trial
+    arms: dict[Trial, Arm]
     workers: int
     is_fresh: bool
     bar: ProgressBar
 
 
 class Traces(NamedTuple):
-    traces: dict[str, Trace]  # by trial
+    traces: dict[Trial, Trace]
     sleep: Trace  # on the same seeds
 
 
-def arms_of(stock: Arm, trials: dict[str, Changes]) -> dict[str, Arm]:
+def arms_of(stock: Arm, trials: list[Trial]) -> dict[Trial, Arm]:
     """With the challenge's own protocol early, since its episodes cannot be shared out."""
-    if list(trials) != [STOCK]:
+    if trials != [STOCK]:
         has_evaluator = not stock.built_in or stock.built_in.has_evaluator
-        official = {OFFICIAL: {"protocol": "as-published", "draw": 0}} if has_evaluator else {}
-        trials = {STOCK: {}, **official, **trials, REPEAT: {"episodes": 1}}
-    return {name: Arm.model_validate(dict(stock) | changes) for name, changes in trials.items()}
+        trials = [STOCK, *[OFFICIAL] * has_evaluator, *trials, REPEAT]
+    return {trial: trial.arm(stock) for trial in trials}
 
 
 def play_built_in(plan: Plan, folder: Path) -> Traces:
     traces, done = {}, 0
     with plan.bar("Episodes", sum(arm.episodes for arm in plan.arms.values())) as show:
         for trial, arm in plan.arms.items():
-            traces[trial] = _played_anew(trial, arm, folder, plan.workers)
-            show(done := done + arm.episodes, trial)
+            traces[trial] = _played_anew(str(trial), arm, folder, plan.workers)
+            show(done := done + arm.episodes, str(trial))
     return Traces(traces, _sleep(plan.arms[STOCK], folder))
 
 
@@ -87,7 +86,7 @@ def _play_trials(launch: Launch, plan: Plan) -> Traces:
             for trial, arm in plan.arms.items():
                 if trial == REPEAT:
                     arm = slice_of(plan.arms[STOCK], 0, runner.episodes_at_once)
-                stores[trial] = Store(folder, trial, arm, header_of(arm, cyborg) | shared)
+                stores[trial] = Store(folder, str(trial), arm, header_of(arm, cyborg) | shared)
             _review_kept(runner, stores, folder, plan.is_fresh)
             pool = Pool(launch, runner, stores, plan.workers)
             with plan.bar("Episodes on CybORG" if cyborg else "Episodes", pool.episodes) as show:
@@ -102,7 +101,7 @@ def _play_trials(launch: Launch, plan: Plan) -> Traces:
     return Traces(traces, _sleep(plan.arms[STOCK], folder))
 
 
-def _review_kept(runner: Runner, stores: dict[str, Store], folder: Path, is_fresh: bool) -> None:
+def _review_kept(runner: Runner, stores: dict[Trial, Store], folder: Path, is_fresh: bool) -> None:
     if not (kept := sum(store.kept() for store in stores.values())):
         return
     traces = [trace for store in stores.values() for trace in store.kept_traces().values()]

@@ -1,19 +1,12 @@
-"""CAGE 4's built-in defenders. Those that need Numba or torch to load are imported on use."""
+"""CAGE 4's built-in defenders. Their code needs Numba or torch, so it is imported on use."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cage_audit.defenders import general
 from cage_audit.defenders.built_in import BuiltIn
-from cage_audit.defenders.cage4.analyst import Analyst
-from cage_audit.defenders.cage4.baselines import Constant, Random
-from cage_audit.defenders.cage4.ceiling import Ceiling
-from cage_audit.defenders.cage4.dice import Dice
 from cage_audit.defenders.cage4.hmarl.release import RELEASE as HMARL
 from cage_audit.defenders.cage4.keep.release import RELEASE as KEEP
-from cage_audit.defenders.cage4.learned import Learned
-from cage_audit.defenders.cage4.scripted import Scripted
-from cage_audit.defenders.cage4.warden.defender import Warden, read_settings
 from cage_audit.games.policy import BUSY_FLAG, INVENTORY, TRUE_STATE, Policy
 from cage_audit.weights.checkpoint import Checkpoint
 
@@ -22,16 +15,10 @@ if TYPE_CHECKING:
     from cage_audit.train.ppo import Learner
 
 
-def _keep(arm: "Arm", weights: Checkpoint | None) -> Policy:
-    from cage_audit.defenders.cage4.keep.defender import Keep
+def _build(arm: "Arm", weights: Checkpoint | None) -> Policy:
+    from cage_audit.defenders.cage4.build import build
 
-    return Keep(weights, Dice.of(arm, words_to_build=5_699_245))  # measured on the release
-
-
-def _hmarl(arm: "Arm", weights: Checkpoint | None) -> Policy:
-    from cage_audit.defenders.cage4.hmarl.defender import Hmarl
-
-    return Hmarl(weights, Dice.of(arm, words_to_build=5_556_877))
+    return build(arm, weights)
 
 
 def _keep_learner() -> "type[Learner]":
@@ -53,11 +40,7 @@ def _ppo_learner() -> "type[Learner]":
 
 
 def _scripted(title: str, *reads: str) -> BuiltIn:
-    return BuiltIn(title, lambda arm, _: Scripted(arm.defender), reads, is_scripted=True)
-
-
-def _constant(title: str) -> BuiltIn:
-    return BuiltIn(title, lambda arm, _: Constant(arm.defender))
+    return BuiltIn(title, _build, reads, is_scripted=True)
 
 
 # The paper's ways to train KEEP, as the patches that make them.
@@ -74,7 +57,7 @@ TRAINING_ARMS = {
 DEFENDERS = {
     "keep": BuiltIn(
         "KEEP",
-        _keep,
+        _build,
         (BUSY_FLAG, INVENTORY),
         has_weights=True,
         has_evaluator=True,
@@ -84,7 +67,7 @@ DEFENDERS = {
     ),
     "hmarl": BuiltIn(
         "H-MARL",
-        _hmarl,
+        _build,
         (BUSY_FLAG, INVENTORY),
         has_weights=True,
         has_evaluator=True,
@@ -92,16 +75,16 @@ DEFENDERS = {
         learner=_hmarl_learner,
         budgets=("smoke", "small", "steady", "full"),
     ),
-    "warden": BuiltIn("Warden", lambda *_: Warden(read_settings())),
-    "analyst": BuiltIn("Analyst", lambda *_: Analyst()),
-    "ceiling": BuiltIn("Ceiling", lambda *_: Ceiling(), (BUSY_FLAG, TRUE_STATE)),
-    "ppo": replace(general.DEFENDERS["ppo"], build=Learned, learner=_ppo_learner),
+    "warden": BuiltIn("Warden", _build),
+    "analyst": BuiltIn("Analyst", _build),
+    "ceiling": BuiltIn("Ceiling", _build, (BUSY_FLAG, TRUE_STATE)),
+    "ppo": replace(general.DEFENDERS["ppo"], build=_build, learner=_ppo_learner),
     "rt": _scripted("RT", TRUE_STATE),
     "r2": _scripted("R2"),
     "r2d": _scripted("R2d"),
     "r4tn": _scripted("R4tn"),
-    "sleep": _constant("Sleep"),
-    "monitor": _constant("Monitor"),
-    "analyse": _constant("Analyse"),
-    "random": BuiltIn("Random", lambda arm, _: Random(Dice.of(arm))),
+    "sleep": BuiltIn("Sleep", _build),
+    "monitor": BuiltIn("Monitor", _build),
+    "analyse": BuiltIn("Analyse", _build),
+    "random": BuiltIn("Random", _build),
 }

@@ -1,13 +1,13 @@
 """The standing under other scenarios, such as CAGE 4 with its known faults repaired."""
 
-from cage_audit.paper.study.standing import UNDER
+from cage_audit.play.trials import Kind, Trial
 from cage_audit.report.scorecard.lineup import Column, Entry, Lineup, mean, shown
 from cage_audit.report.scorecard.ranks import rank
 from cage_audit.report.table import Table
 from cage_audit.stats.intervals import Estimate, t_interval
 
 
-def _change(trial: str) -> Column:
+def _change(trial: Trial) -> Column:
     def paired(each: Entry) -> Estimate:
         return t_interval(each.by_seed("score", trial) - each.by_seed("score"))
 
@@ -20,7 +20,7 @@ def scenarios(lineup: Lineup) -> Table:
         "Rank": rank(lineup),
         "Official": mean("score"),
     }
-    for trial, name in lineup.values(UNDER).items():
+    for trial, name in lineup.values(Kind.UNDER).items():
         columns |= {
             f"Rank under {name}": rank(lineup, trial=trial),
             f"Score under {name}": mean("score", trial, interval=True),

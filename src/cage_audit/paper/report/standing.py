@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from cage_audit.core.arm import Arm
-from cage_audit.core.trials import STOCK
 from cage_audit.paper.report.scenarios import scenarios
 from cage_audit.paper.report.titles import title_of
 from cage_audit.paper.study.standing import Standing
+from cage_audit.play.trials import STOCK
 from cage_audit.report.card import built_in_reads
 from cage_audit.report.scorecard import cage4, costs, ranks
 from cage_audit.report.scorecard.lineup import Entry, Lineup

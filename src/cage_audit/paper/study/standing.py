@@ -1,6 +1,5 @@
 """The standing comparison: a sheet of defenders in every trial, on the leaderboard's seeds."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from cage_audit.core.arm import Arm
@@ -8,12 +7,11 @@ from cage_audit.core.errors import InputError
 from cage_audit.core.files import project_file
 from cage_audit.core.prices import load_prices
 from cage_audit.core.settings_files import at
-from cage_audit.core.trials import Changes, trials
 from cage_audit.paper.study.config import Study
 from cage_audit.paper.study.rows import located, read_arms
+from cage_audit.play.trials import Kind, named, trials
 from cage_audit.report.leaderboard import FRESH_SEEDS
 
-UNDER = "under-"  # begins the name of a trial in another scenario
 _SET_BY_TRIALS = {"game", "scenario", "adversary", "protocol", "cap", "prices", "blind"}
 
 
@@ -25,13 +23,13 @@ class Standing:
         self.trials = trials(
             study.standing_adversaries, self.prices.caps, None if is_default else prices
         )
-        self.trials |= _scenario_trials(study.standing_scenarios)
+        self.trials += named(Kind.UNDER, "scenario", study.standing_scenarios)
         self.defenders = _read_defenders(study) if study.standing_seeds else {}
         with at("The standing comparison"):
             self.arms = {
-                f"{name}/{trial}": Arm.model_validate(arm.changes() | changes)
+                f"{name}/{trial}": Arm.model_validate(arm.changes() | {**trial.changes})
                 for name, arm in self.defenders.items()
-                for trial, changes in self.trials.items()
+                for trial in self.trials
             }
         self.playable = {
             name: arm for name, arm in self.arms.items() if not study.goes_without(arm.release)
@@ -41,15 +39,6 @@ class Standing:
     def summary_file(trial: str) -> Path:
         """Within a study's folder. `trial` is DEFENDER/NAME."""
         return Path(f"standing/summaries/{trial}.csv.gz")
-
-
-def _scenario_trials(scenarios: Iterable[str]) -> dict[str, Changes]:
-    found: dict[str, Changes] = {}
-    for scenario in dict.fromkeys(scenarios):
-        if (name := UNDER + Path(scenario).stem) in found:
-            raise InputError(f"Two scenarios are called {Path(scenario).stem}. Rename one.")
-        found[name] = {"scenario": scenario}
-    return found
 
 
 def _read_defenders(study: Study) -> dict[str, Arm]:

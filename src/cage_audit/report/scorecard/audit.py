@@ -9,7 +9,7 @@ import pandas as pd
 
 from cage_audit.core.files import write_atomically
 from cage_audit.core.prices import Prices
-from cage_audit.core.trials import DRAW, OFFICIAL, REPEAT, STOCK
+from cage_audit.play.trials import OFFICIAL, REPEAT, STOCK, Kind, Trial
 from cage_audit.report import page, viewer
 from cage_audit.report.card import Card, card_of
 from cage_audit.report.card_text import card_table, write_card
@@ -44,7 +44,7 @@ class Audit:
 
 def _scores(lineup: Lineup, evaluator: str) -> Table:
     columns = {title: mean(score, interval=True) for score, title in SCORES.items()}
-    if lineup.values(DRAW):
+    if lineup.values(Kind.DRAW):
         share = shown(lambda each: Estimate(*(100 * x for x in each.sampling_share())))
         columns["Sampling share, %"] = share
     if OFFICIAL in lineup.trials:
@@ -92,10 +92,10 @@ def _repeats(stock: Trace, again: Trace) -> bool:
     )
 
 
-def write_audit(traces: dict[str, Trace], sleep: Trace, prices: Prices, folder: Path) -> Audit:
+def write_audit(traces: dict[Trial, Trace], sleep: Trace, prices: Prices, folder: Path) -> Audit:
     stock, game = traces[STOCK], extras_of(sleep.game)
     summaries = {trial: summarise(trace) for trial, trace in traces.items()}
-    draws = [trace for trial, trace in traces.items() if trial == STOCK or trial.startswith(DRAW)]
+    draws = [trace for trial, trace in traces.items() if trial.kind in (Kind.STOCK, Kind.DRAW)]
     card = card_of(
         draws, traces.values(), _repeats(stock, traces[REPEAT]) if REPEAT in traces else None
     )
@@ -140,4 +140,6 @@ def write_audit(traces: dict[str, Trace], sleep: Trace, prices: Prices, folder: 
     )
     write_atomically(folder / "report.html", text)
     write_card(card, folder)
-    return Audit(folder, sentences, card, ranking, lost, summaries, tables)
+    return Audit(
+        folder, sentences, card, ranking, lost, {str(t): s for t, s in summaries.items()}, tables
+    )

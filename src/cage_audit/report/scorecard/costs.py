@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from cage_audit.core.trials import BLIND, CAP, STOCK
+from cage_audit.play.trials import BLIND, STOCK, Kind, Trial
 from cage_audit.report.scorecard.lineup import SCORES, Column, Entry, Lineup, mean, shown
 from cage_audit.report.table import Table
 from cage_audit.stats.intervals import Estimate, ratio, t_interval
 from cage_audit.traces.summary import REPORTED
 
 
-def _total(lineup: Lineup, trial: str = STOCK) -> Column:
+def _total(lineup: Lineup, trial: Trial = STOCK) -> Column:
     return shown(lambda each: t_interval(each.spend(lineup.prices, trial)), 2, interval=False)
 
 
@@ -71,7 +71,7 @@ def gains(lineup: Lineup) -> Table:
     )
 
 
-def _step_up(each: Entry, trial: str, below: tuple[Entry, str]) -> Estimate:
+def _step_up(each: Entry, trial: Trial, below: tuple[Entry, Trial]) -> Estimate:
     return t_interval(each.by_seed("score", trial) - below[0].by_seed("score", below[1]))
 
 
@@ -90,7 +90,7 @@ def caps(lineup: Lineup) -> Table:
     )
     for each in map(Entry.first_draw, lineup.entries):
         below = lineup.sleep, STOCK
-        for trial, cap in (lineup.values(CAP) | {STOCK: "none"}).items():
+        for trial, cap in (lineup.values(Kind.CAP) | {STOCK: "none"}).items():
             columns = [
                 _total(lineup, trial),
                 *(mean(score, trial, interval=True) for score in SCORES),

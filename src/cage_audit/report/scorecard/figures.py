@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from cage_audit.core.trials import BLIND, CAP, STOCK
+from cage_audit.play.trials import BLIND, STOCK, Kind
 from cage_audit.report.scorecard.lineup import SCORES, Lineup
 from cage_audit.report.scorecard.ranks import score_tables
 from cage_audit.report.style import (
@@ -57,7 +57,7 @@ def score_against_spend(lineup: Lineup) -> Figure:
     ):
         lines = []
         for index, each in enumerate(entry.first_draw() for entry in lineup.entries):
-            trials = [name for name in (*lineup.values(CAP), STOCK) if name in each.summaries]
+            trials = [name for name in (*lineup.values(Kind.CAP), STOCK) if name in each.summaries]
             spend = [each.spend(lineup.prices, trial).mean() for trial in trials]
             scores += (each.mean(score, trial) for trial in trials)
             value, low, high = np.transpose(scores[-len(trials) :])

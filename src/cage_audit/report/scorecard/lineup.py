@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cage_audit.core.errors import NotRunError
 from cage_audit.core.prices import Prices
-from cage_audit.core.trials import DRAW, STOCK
+from cage_audit.play.trials import STOCK, Kind, Trial
 from cage_audit.report.table import Cell, Table, computed
 from cage_audit.stats.intervals import Estimate, ratio, t_interval
 from cage_audit.stats.variance import sampling_share
@@ -23,9 +23,9 @@ SCORES = {"score": "Official", "executed_score": "Executed effects"}
 class Entry:
     title: str
     privileges: str
-    summaries: dict[str, pd.DataFrame]  # by trial
+    summaries: dict[Trial, pd.DataFrame]
 
-    def column(self, name: str, trial: str = STOCK) -> NDArray[np.float64]:
+    def column(self, name: str, trial: Trial = STOCK) -> NDArray[np.float64]:
         """[seed]. A kind of spend that was never reported is zero."""
         if trial not in self.summaries:
             raise NotRunError(f"{self.title} has not played the trial {trial}.")
@@ -36,19 +36,19 @@ class Entry:
 
     def first_draw(self) -> "Entry":
         """The other trials play this draw alone, so only it may be set against them."""
-        kept = {trial: each for trial, each in self.summaries.items() if not trial.startswith(DRAW)}
+        kept = {trial: each for trial, each in self.summaries.items() if trial.kind != Kind.DRAW}
         return replace(self, summaries=kept)
 
     def crossed(self, name: str) -> NDArray[np.float64]:
         """[seed, draw], at stock."""
-        redraws = [trial for trial in self.summaries if trial.startswith(DRAW)]
+        redraws = [trial for trial in self.summaries if trial.kind == Kind.DRAW]
         return np.column_stack([self.column(name, trial) for trial in (STOCK, *redraws)])
 
-    def by_seed(self, name: str, trial: str = STOCK) -> NDArray[np.float64]:
+    def by_seed(self, name: str, trial: Trial = STOCK) -> NDArray[np.float64]:
         """[seed]. At stock it is the mean over draws. Seeds are independent, so draws count too."""
         return self.crossed(name).mean(axis=1) if trial == STOCK else self.column(name, trial)
 
-    def mean(self, name: str, trial: str = STOCK) -> Estimate:
+    def mean(self, name: str, trial: Trial = STOCK) -> Estimate:
         return t_interval(self.by_seed(name, trial))
 
     def ratio(self, above: str, below: str, scale: float = 1) -> Estimate:
@@ -62,7 +62,7 @@ class Entry:
         columns = (name for summary in self.summaries.values() for name in summary)
         return {name.removeprefix(REPORTED) for name in columns if name.startswith(REPORTED)}
 
-    def spend(self, prices: Prices, trial: str = STOCK) -> NDArray[np.float64]:
+    def spend(self, prices: Prices, trial: Trial = STOCK) -> NDArray[np.float64]:
         """[seed]"""
         priced = {f"started_{verb}": price for verb, price in prices.actions.items()}
         priced |= {REPORTED + kind: price for kind, price in prices.reported.items()}
@@ -77,14 +77,14 @@ Column = Callable[[Entry], Cell]
 class Lineup:
     entries: list[Entry]
     sleep: Entry
-    trials: list[str]
+    trials: list[Trial]
     prices: Prices
     scenario: dict[str, Any] = field(default_factory=dict)  # as in a trace's header
     cells: Sequence[str] = ()
 
-    def values(self, prefix: str) -> dict[str, str]:
+    def values(self, kind: Kind) -> dict[Trial, str]:
         """The trials of one kind, such as the caps, each with its value."""
-        return {name: name.removeprefix(prefix) for name in self.trials if name.startswith(prefix)}
+        return {trial: trial.value for trial in self.trials if trial.kind == kind}
 
     def table(self, title: str, note: str, columns: dict[str, Column]) -> Table:
         """With a row for each defender."""
@@ -96,5 +96,5 @@ def shown(compute: Callable[[Entry], Estimate], decimals: int = 1, interval: boo
     return lambda each: computed(lambda: compute(each), decimals, interval)
 
 
-def mean(name: str, trial: str = STOCK, interval: bool = False) -> Column:
+def mean(name: str, trial: Trial = STOCK, interval: bool = False) -> Column:
     return shown(lambda each: each.mean(name, trial), 1, interval)

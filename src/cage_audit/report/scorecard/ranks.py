@@ -3,16 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cage_audit.core.trials import AGAINST, CAP, STOCK
+from cage_audit.play.trials import STOCK, Kind, Trial
 from cage_audit.report.scorecard.lineup import SCORES, Column, Lineup, mean
 from cage_audit.report.table import NOT_RUN, Number, Table, number
 from cage_audit.stats import ranking
 from cage_audit.stats.intervals import Estimate
 
 
-def _conditions(lineup: Lineup) -> dict[str, tuple[str, str]]:
+def _conditions(lineup: Lineup) -> dict[str, tuple[str, Trial]]:
     """The score and the trial of each."""
-    against, caps = lineup.values(AGAINST).items(), reversed(lineup.values(CAP).items())
+    against, caps = lineup.values(Kind.AGAINST).items(), reversed(lineup.values(Kind.CAP).items())
     return {
         **{title: (score, STOCK) for score, title in SCORES.items()},
         **{f"Against {name}": ("score", trial) for trial, name in against},
@@ -20,7 +20,7 @@ def _conditions(lineup: Lineup) -> dict[str, tuple[str, str]]:
     }
 
 
-def _by_seed(lineup: Lineup, score: str, trial: str) -> NDArray | None:
+def _by_seed(lineup: Lineup, score: str, trial: Trial) -> NDArray | None:
     """[seed, defender], if all have played."""
     if lineup.entries and all(trial in each.summaries for each in lineup.entries):
         return np.column_stack([each.by_seed(score, trial) for each in lineup.entries])
@@ -33,7 +33,7 @@ def score_tables(lineup: Lineup) -> dict[str, NDArray]:
     return {title: table for title, table in tables.items() if table is not None}
 
 
-def rank(lineup: Lineup, score: str = "score", trial: str = STOCK) -> Column:
+def rank(lineup: Lineup, score: str = "score", trial: Trial = STOCK) -> Column:
     if (table := _by_seed(lineup, score, trial)) is None:
         return lambda each: Number(NOT_RUN)
     ranks = dict(zip(map(id, lineup.entries), ranking.ranks(table), strict=True))
@@ -72,7 +72,7 @@ def adversaries(lineup: Lineup) -> Table:
         + " Stock adds a score against each of its attackers." * (len(attackers) > 1),
         {
             f"{adversary}, {title.lower()}": mean(score, trial, interval=True)
-            for trial, adversary in ({STOCK: STOCK} | lineup.values(AGAINST)).items()
+            for trial, adversary in ({STOCK: "stock"} | lineup.values(Kind.AGAINST)).items()
             for score, title in SCORES.items()
         },
     )
