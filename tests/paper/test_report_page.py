@@ -99,7 +99,7 @@ def test_no_table_is_cut_off_and_the_menu_stays_in_view(report, open_page, width
     page = open_page(report, width)
     tables = "details:not(.group), #values-table-environment, #values-text-continuations"
     page.locator(tables).evaluate_all("all => all.forEach(each => each.open = true)")
-    cut = "all => all.filter(each => each.scrollWidth > each.clientWidth).map(each => each.parentNode.id)"
+    cut = "all => all.filter(n => n.scrollWidth > n.clientWidth).map(n => n.parentNode.id)"
     for link in page.locator("#menu a").all():
         assert page.locator("#bar").evaluate_all(IN_VIEW) == [True]
         link.dispatch_event("click")
