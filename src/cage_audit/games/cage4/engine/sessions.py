@@ -105,6 +105,7 @@ def check_sessions(world: World, agent: int) -> None:
         has_primary |= session.id == 0
     if not has_primary:
         chosen = below(world.stream, red.session_count)
+        red.former_id = red.sessions[chosen].id
         red.sessions[red.session_count] = red.sessions[chosen]
         red.sessions[red.session_count].id = 0
         close_gap(red.sessions[: red.session_count + 1], chosen)

@@ -170,6 +170,7 @@ def _red_type(steps: int, processes: int) -> np.dtype[np.void]:
         # For raw observations: its first host, its last exploit, and the pids taken for decoys.
         ("start", "i4"),
         ("exploit", "i4"),
+        ("former_id", "i4"),  # of the session that became session 0 in this step
         ("doubted_count", "i4"),
         ("doubted", "i4", processes),
     )

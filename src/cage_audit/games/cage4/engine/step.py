@@ -68,6 +68,7 @@ def step(world: World, actions: NDArray, messages: NDArray) -> None:
     discarded = 0
     for red in world.red:
         _tick(red)
+        red.former_id = NOBODY
         red.can_run = red.executed != SLEEP and acting_session(red) != NOBODY
         discarded += red.executed != SLEEP and not red.can_run
     # CybORG shuffles the rest to share out bandwidth, which no action uses.
