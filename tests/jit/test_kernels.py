@@ -62,6 +62,16 @@ by_module.TABLE[0] = 0
     assert toy(changes) == ["1102", "1107", "1102", "1", refusal]
 
 
+def test_a_damaged_file_in_the_cache_is_compiled_again(toy, tmp_path):
+    hits = "print(total(1), len(total.dispatcher.stats.cache_hits))"
+    assert toy(hits) == ["1102", "0"]
+    for suffix, damage in (("nbc", lambda old: old[:99]), ("nbi", lambda old: bytes(len(old)))):
+        (file,) = tmp_path.glob(f"compiled/**/*.{suffix}")
+        file.write_bytes(damage(file.read_bytes()))
+        assert toy(hits) == ["1102", "0"]
+    assert toy(hits) == ["1102", "1"]
+
+
 def test_building_one_kernel_keeps_the_others():
     from cage_audit.games.cage4.engine.step import reset_worlds, step_worlds
 

@@ -67,7 +67,22 @@ def _build(function: Any) -> Any:
         file.write(inspect.getsource(function))
     copy = snapshot.copy(function)
     copy.__code__ = copy.__code__.replace(co_filename=str(source), co_firstlineno=1)
-    return numba.njit(**_OPTIONS)(copy)
+    dispatcher = numba.njit(**_OPTIONS)(copy)
+    _compile_again_if_damaged(dispatcher._cache)
+    return dispatcher
+
+
+def _compile_again_if_damaged(stored: Any) -> None:
+    load = stored.load_overload
+
+    def load_or_forget(*arguments: Any) -> Any:
+        try:
+            return load(*arguments)
+        except Exception:  # unpickling a damaged file can raise anything
+            stored.flush()
+            return None
+
+    stored.load_overload = load_or_forget
 
 
 @cache
