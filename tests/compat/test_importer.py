@@ -19,12 +19,13 @@ def write(folder, files):
 
 def test_a_name_that_is_not_offered_stops_when_it_is_used(cyborg):
     cyborg()
-    from CybORG.Agents import RandomSelectRedAgent
-    from CybORG.Simulator.Actions import SSHBruteForce
+    from CybORG.Simulator.Actions import Action, Sleep, SSHBruteForce
 
-    for absent in RandomSelectRedAgent, SSHBruteForce:
-        with pytest.raises(NeedsCyborg, match=r"RandomSelectRedAgent|SSHBruteForce"):
-            absent()
+    assert issubclass(SSHBruteForce, Action)
+    assert not isinstance(Sleep(), SSHBruteForce)
+    with pytest.raises(NeedsCyborg, match="SSHBruteForce"):
+        type("Mine", (SSHBruteForce,), {})()
+    assert not hasattr(import_module("CybORG"), "setUpModule")
     with pytest.raises(ModuleNotFoundError):
         import_module("CybORG.Nowhere")
     with pytest.raises(NeedsCyborg, match=r"replacement for CybORG\.Agents\.SleepAgent"):
@@ -85,8 +86,8 @@ import multiprocessing, subprocess, sys
 from CybORG import CybORG
 
 def unoffered(_):
-    from CybORG.Agents import RandomSelectRedAgent
-    RandomSelectRedAgent()
+    from CybORG.Simulator.Actions import SSHBruteForce
+    SSHBruteForce()
 
 if __name__ == "__main__":
     print(CybORG.__module__, sys.argv[1:], flush=True)
@@ -104,7 +105,7 @@ def test_the_command_reaches_children_and_hands_on_every_argument(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
     assert done.stdout == "CybORG.env ['--game', 'x', '--help']\n4.0\n"
     assert done.returncode == 1
-    assert "line 7: RandomSelectRedAgent()" in done.stderr
+    assert "line 7: SSHBruteForce()" in done.stderr
 
 
 @pytest.mark.parametrize(("first", "is_ours"), [("cage_audit", False), ("cage_audit.cyborg", True)])

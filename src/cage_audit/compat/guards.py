@@ -95,6 +95,9 @@ class Hooks:
         """Take them as they now are. An audit's watch on them changes no result."""
         self._stock = self._get(self._kind)
 
+    def stand(self) -> bool:
+        return self._get(self._kind) == self._stock
+
     def are_stock(self, instance: Any) -> bool:
         is_ours = isinstance(instance, self._kind) and self._get(type(instance)) == self._stock
         return is_ours and self._names.isdisjoint(vars(instance))

@@ -9,15 +9,14 @@ import pytest
 
 from cage_audit.compat.cage4 import actions, names
 from cage_audit.compat.cage4.agents import (
-    BaseAgent,
     EnterpriseGreenAgent,
-    FiniteStateRedAgent,
     SleepAgent,
 )
 from cage_audit.compat.cage4.controller import SimulationController
 from cage_audit.compat.cage4.env import CybORG
 from cage_audit.compat.cage4.flat import BlueFlatWrapper
 from cage_audit.compat.cage4.generator import BlueRewardMachine, EnterpriseScenarioGenerator
+from cage_audit.compat.cage4.red_agents import FiniteStateRedAgent
 from cage_audit.compat.cage4.state import Host
 from cage_audit.compat.limits import NeedsCyborg
 from cage_audit.games.cage4.engine.layout import SUBNET_NAMES
@@ -45,6 +44,7 @@ def state_of(simulator):
 
 
 def one_red_differs(simulator):
+    simulator.step()
     simulator.environment_controller.agent_interfaces["red_agent_2"].agent.prioritise_servers = True
     simulator.step()
 
@@ -52,10 +52,6 @@ def one_red_differs(simulator):
 def hand_red_back(simulator):
     simulator.step("red_agent_0", actions.Sleep())
     simulator.step()
-
-
-def exploit_too_early(self):
-    return FiniteStateRedAgent.state_transitions_probability(self) | {"K": [0, 0, 0, 0, 1]}
 
 
 @pytest.mark.parametrize(
@@ -73,23 +69,14 @@ def exploit_too_early(self):
         (lambda s: setattr(actions.Impact, "__init__", print), "Impact.__init__"),
         (lambda s: setattr(Host, "restore", print), "Host.restore"),
         (lambda s: setattr(SimulationController, "step", print), "SimulationController.step"),
-        (lambda s: setattr(FiniteStateRedAgent, "_choose_host", print), "_choose_host"),
         (lambda s: setattr(BlueRewardMachine, "calculate_reward", print), "calculate_reward"),
-        (lambda s: build(subclass(FiniteStateRedAgent, get_action=print)), "Mine.get_action"),
-        (lambda s: build(subclass(BaseAgent)), "red agent with logic of its own"),
-        (
-            lambda s: build(
-                subclass(FiniteStateRedAgent, state_transitions_probability=exploit_too_early)
-            ),
-            "ExploitRemoteService from the state K",
-        ),
         (lambda s: build(green=subclass(EnterpriseGreenAgent)), "users with logic"),
         (lambda s: build(kind=subclass(EnterpriseScenarioGenerator, MAX_USER_HOSTS=11)), "over 10"),
         (
             lambda s: build(kind=subclass(EnterpriseScenarioGenerator, _generate_hosts=print)),
             "Mine._generate_hosts",
         ),
-        (one_red_differs, "red agents that differ"),
+        (one_red_differs, "a change to red in mid-episode"),
         (hand_red_back, "handing red_agent_0 back"),
         (lambda s: s.step("green_agent_0", actions.Sleep()), "a user with logic of its own"),
     ],

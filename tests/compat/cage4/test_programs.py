@@ -11,7 +11,7 @@ from cage_audit.compat.cage4.generator import BlueRewardMachine
 
 DATA = Path(__file__).parents[2] / "data" / "cyborg"
 CASES = sorted(path.parent.name for path in DATA.glob("cases/*/expected.txt"))
-PROBES = sorted(path.name.removesuffix(".txt.gz") for path in DATA.glob("probe4/*"))
+PROBES = sorted(str(path.relative_to(DATA)) for path in DATA.glob("probe[4_]*/*.txt.gz"))
 
 
 @pytest.fixture
@@ -36,5 +36,7 @@ def test_a_case_prints_what_cyborg_printed(printed, case):
 @pytest.mark.slow
 @pytest.mark.parametrize("probe", PROBES)
 def test_all_that_a_program_can_see_is_as_in_cyborg(printed, probe):
-    expected = gzip.decompress((DATA / f"probe4/{probe}.txt.gz").read_bytes()).decode()
-    assert printed(DATA / "probe4.py", *probe.split("-")).splitlines() == expected.splitlines()
+    expected = gzip.decompress((DATA / probe).read_bytes()).decode()
+    script, arguments = probe.removesuffix(".txt.gz").split("/")
+    lines = printed(DATA / f"{script}.py", *arguments.split("-")).splitlines()
+    assert lines == expected.splitlines()

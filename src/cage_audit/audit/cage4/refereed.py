@@ -20,13 +20,13 @@ from cage_audit.compat.cage4.actions import (
 )
 from cage_audit.compat.cage4.agents import (
     EnterpriseGreenAgent,
-    FiniteStateRedAgent,
     SleepAgent,
 )
 from cage_audit.compat.cage4.env import CybORG
 from cage_audit.compat.cage4.generator import EnterpriseScenarioGenerator
 from cage_audit.compat.cage4.link import Outcome
 from cage_audit.compat.cage4.names import BLUE, is_real_link
+from cage_audit.compat.cage4.red_agents import FiniteStateRedAgent
 from cage_audit.compat.limits import stop
 
 
@@ -85,12 +85,12 @@ class _Link:
             stop("a step before the first reset, in an audit")
         sent = {agent: _as_sent(agent, action) for agent, action in zip(BLUE, blue, strict=True)}
         self._view = view = self._proxy.step(sent)
-        declined = view["declined"]
+        refused = view["refused"]
         # The referee's reward has the charge for Restores in it, and the classes add that again.
         charged = (
-            a for n, a in enumerate(sent.values()) if n not in declined and type(a) is Restore
+            a for n, a in enumerate(sent.values()) if n not in refused and type(a) is Restore
         )
-        return Outcome(view["reward"] + sum(1 for _ in charged), declined, view["waits"])
+        return Outcome(view["reward"] + sum(1 for _ in charged), refused, view["waits"])
 
     def report(self, reward: float) -> None:
         self._proxy.rewards.simulator_gave(reward, self._view["reward"])
@@ -113,7 +113,7 @@ class _Link:
     def take_stream(self, generator: Any) -> NoReturn:
         stop("a generator of the program's own, or set_seed in mid-episode, in an audit")
 
-    give_stream = split_stream = take_stream
+    give_stream = split_stream = let_users_choose = take_stream
 
 
 class _Past:

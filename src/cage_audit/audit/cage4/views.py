@@ -35,10 +35,10 @@ class Views:
             "observations": self._flat[0],
         }
 
-    def latest(self, declined: NDArray[np.bool_]) -> dict[str, Any]:
+    def latest(self, refused: NDArray[np.bool_]) -> dict[str, Any]:
         fill_observations(self._worlds, self._flat)
         return {
-            "declined": declined[0].nonzero()[0].tolist(),
+            "refused": refused[0].nonzero()[0].tolist(),
             "waits": self._waits.tolist(),
             "observations": self._flat[0],
         }

@@ -9,6 +9,7 @@ _WRAPPER_FILES = (
 CATALOGUE = Catalogue(
     homes={
         "env|Shared.Results": "env",
+        "Agents.SimpleAgents.(.*RedAgent|FSMRedVariants)": "red_agents",
         "Agents.SimpleAgents.*": "agents",
         "Agents.Wrappers.(BaseWrapper|BlueFixedActionWrapper)": "wrappers",
         "Agents.Wrappers.Blue.*": "flat",
@@ -25,11 +26,12 @@ CATALOGUE = Catalogue(
         "Simulator.(State|Host|HostEvents|Process|Service|File|Interface|Subnet)": "state",
     },
     simulator=r"env\.py|Shared/|Simulator/|Agents/SimpleAgents/"
-    r"(Base|Constant|EnterpriseGreen|FiniteStateRed|RandomSelectRed)Agent\.py",
+    r"(Base|Constant|EnterpriseGreen|FiniteStateRed)Agent\.py",
     replaced=[
         [f"Agents/Wrappers/{name}.py" for name in _WRAPPER_FILES.split()],
         ["Agents/Wrappers/TrueStateWrapper.py"],
         ["Agents/SimpleAgents/RandomAgent.py"],
+        ["Agents/SimpleAgents/RandomSelectRedAgent.py"],
         ["Agents/SimpleAgents/FSMRedVariants.py"],
         ["Evaluation/evaluation.py"],
     ],

@@ -16,7 +16,7 @@ class AgentInterface(ReadOnly):
     agent_name: str
     internal_only = False
 
-    agent = property(lambda self: self._play.show_agent(self.agent_name))
+    agent = property(lambda self: self._play.teams.show(self.agent_name))
     action_space = property(lambda self: self._play.episode.space(self.agent_name))
     actions = property(lambda self: ReadOnlyList(self.action_space.actions))
 
@@ -27,7 +27,7 @@ class AgentInterface(ReadOnly):
     @property
     def active(self) -> bool:
         name = self.agent_name
-        return name not in RED or bool(self._play.episode.read("red_sessions")[name])
+        return name not in RED or self._play.episode.read("red_holders")[name]
 
     @property
     def last_action(self) -> Any:
@@ -36,7 +36,9 @@ class AgentInterface(ReadOnly):
         if not episode.step_count:
             return None
         if name in episode.due:
-            return self._play.choices.get(name, Absent(f"AgentInterface.last_action of {name}"))
+            return self._play.teams.choices.get(
+                name, Absent(f"AgentInterface.last_action of {name}")
+            )
         if name in episode.users:
             return episode.last_action(name)
         task, wait = episode.read("red_task", name)
@@ -71,11 +73,15 @@ class SimulationController(ReadOnly):
     @property
     def action(self) -> dict[str, list[Action]]:
         episode = self.play.episode
-        return self._by_agent(lambda agent: [episode.last_action(agent)]) if self.step_count else {}
+        return (
+            self._by_agent(lambda agent: ReadOnlyList([episode.last_action(agent)]))
+            if self.step_count
+            else {}
+        )
 
     @property
     def actions_in_progress(self) -> dict[str, Any]:
-        return self._by_agent(self.play.episode.in_progress) if self.step_count else {}
+        return self._by_agent(self.play.episode.show_progress) if self.step_count else {}
 
     @property
     def agent_interfaces(self) -> dict[str, AgentInterface]:
@@ -87,8 +93,7 @@ class SimulationController(ReadOnly):
 
     @property
     def INFO_DICT(self) -> dict[str, Any]:  # noqa: N802
-        episode = self.play.episode
-        return {"True": episode.everything} | self._by_agent(episode.osint)
+        return self.play.episode.questions
 
     @property
     def team_reward_calculators(self) -> dict[str, Any]:
@@ -137,9 +142,7 @@ class SimulationController(ReadOnly):
         return self.state.get_true_state(info)
 
     def get_agent_state(self, agent_name: str) -> Observation:
-        episode = self.play.episode
-        is_all = agent_name == "True"
-        return self.get_true_state(episode.everything if is_all else episode.osint(agent_name))
+        return self.get_true_state(self.INFO_DICT[agent_name])
 
     def get_last_observation(self, agent: str) -> Observation:
         episode = self.play.episode

@@ -26,6 +26,7 @@ from cage_audit.games.cage4.engine.actions import (
 )
 from cage_audit.games.cage4.engine.adversaries import Adversary
 from cage_audit.games.cage4.engine.flat import MAX_OBSERVATION, fill_observations
+from cage_audit.games.cage4.engine.green import ERRANDS
 from cage_audit.games.cage4.engine.layout import (
     BLUE_AGENTS,
     FIRST_SERVER,
@@ -136,8 +137,6 @@ class Engine:
             usual = type(action)(action.session, action.agent, action.ip_address)
             if getattr(action, rate, None) != getattr(usual, rate, None):
                 stop(f"an action with a {rate} of its own, as {action} has")
-        if any(name.endswith("_selector") for name in vars(action)):
-            stop(f"an action with a selector of its own, as {action} has")
         subnets, hosts = addresses_of(self._worlds[0])
         if hasattr(action, "hostname"):
             target = _HOSTS[action.hostname]
@@ -172,6 +171,13 @@ class Engine:
             "has_uint32": int(has_spare),
             "uinteger": spare,
         }
+
+    def let_users_choose(self, generator: np.random.Generator) -> None:
+        """The engine makes those draws again, from the stream that it keeps for reseeding."""
+        self._worlds["agents_use_old_stream"] = False
+        self.take_stream(generator)
+        self.split_stream(generator)
+        generator.integers(ERRANDS, size=self._worlds["green_count"][0])
 
     def split_stream(self, generator: np.random.Generator) -> None:
         worlds = self._worlds

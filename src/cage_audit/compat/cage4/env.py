@@ -1,11 +1,11 @@
 """The class `CybORG`."""
 
-from functools import cached_property
 from importlib.util import find_spec
 from typing import Any
 
 from cage_audit.compat import importer
 from cage_audit.compat.cage4.controller import SimulationController
+from cage_audit.compat.cage4.episode import Episode
 from cage_audit.compat.cage4.link import Link
 from cage_audit.compat.cage4.observation import Observation
 from cage_audit.compat.guards import Extensible
@@ -18,15 +18,17 @@ CYBORG_VERSION = "4.0"
 class _FirstResults(Results):
     """Its observation is the whole network, which most programs never look at."""
 
-    def __init__(self, controller: SimulationController) -> None:
-        super().__init__()
-        del self.observation
-        self._of = controller, controller.play.episode
+    def __init__(self, episode: Episode) -> None:
+        object.__getattribute__(self, "__dict__").update(vars(Results(episode)))
 
-    @cached_property
-    def observation(self) -> dict[str, Any]:
-        controller, episode = self._of
-        return (controller if controller.play.episode is episode else episode).init_state
+    def __getattribute__(self, name: str) -> Any:
+        object.__setattr__(self, "__class__", Results)
+        if type(self.observation) is Episode:
+            self.observation = self.observation.init_state
+        return getattr(self, name)
+
+
+_FirstResults.__name__ = _FirstResults.__qualname__ = "Results"
 
 
 class CybORG(Extensible):
@@ -72,7 +74,7 @@ class CybORG(Extensible):
             controller.play.reseed(seed)
         controller.play.reset()
         if agent is None:
-            return _FirstResults(controller)
+            return _FirstResults(controller.play.episode)
         space = controller.get_action_space(agent)
         return Results(controller.get_last_observation(agent).data, action_space=space)
 

@@ -1,6 +1,7 @@
 """One episode, as CybORG's controller holds it. Nothing is built until a program asks for it."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +29,7 @@ from cage_audit.compat.cage4.names import (
 )
 from cage_audit.compat.cage4.observation import Observation, holding
 from cage_audit.compat.enums import TernaryEnum
+from cage_audit.compat.guards import ReadOnlyDict, ReadOnlyList
 
 Messages = dict[str, Any]  # by sender
 SILENCE: Messages = {}  # stands for an empty message from each blue agent
@@ -51,10 +53,13 @@ class Episode:
         # only if the program gave them.
         self.tasks: dict[str, Action] = {}
         self.due = dict.fromkeys(BLUE, 0)
+        self.in_flight: dict[int, list[Any]] = {}  # by due step: actions, and their attributes
         self.firewall_log: list[tuple[int, str, Any]] = []
         self.restores: list[tuple[int, str]] = []
         self.waiting_events: events.Events = {}
         self.spaces: dict[str, spaces.ActionSpace] = {}
+        self._blank_spaces: dict[str, spaces.ActionSpace] = {}
+        self._joined_late: set[str] = set()  # red's, whose space has missed some observations
         self._blocks: dict[str, list[str]] = {}
         self.turn_page()
 
@@ -88,7 +93,7 @@ class Episode:
         if agent in self.users:
             action = self.read("green_actions")[agent]
             if hasattr(action, "allowed_subnets"):
-                action.allowed_subnets = self.allowed_subnets(agent)
+                action.allowed_subnets = ReadOnlyList(self.allowed_subnets(agent))
             return action
         task, wait = self.read("red_task", agent)
         return Sleep() if wait else task
@@ -100,6 +105,23 @@ class Episode:
         elif agent in RED:
             task, wait = self.read("red_task", agent)
         return {"action": task, "remaining_ticks": wait} if wait else None
+
+    def show_progress(self, agent: str) -> dict[str, Any] | None:
+        if (row := self.in_progress(agent)) and agent not in self.due:
+            self._watch(row["action"], self.step_count + row["remaining_ticks"])
+        return row and ReadOnlyDict(row)
+
+    def book(self, agent: str, action: Action, duration: int) -> int:
+        """Returns the step count once it has run."""
+        self.tasks[agent] = action
+        self.due[agent] = end = self.step_count + (duration if duration > 1 else 1)
+        if duration > 1:
+            self._watch(action, end)
+        return end
+
+    def _watch(self, action: Action, end: int) -> None:
+        """CybORG reads an action when it falls due, and we when it is sent."""
+        self.in_flight.setdefault(end, []).append((action, vars(action).copy()))
 
     def blocks(self) -> dict[str, list[str]]:
         """In the order in which they were made, which the engine does not keep."""
@@ -141,6 +163,12 @@ class Episode:
         return dict.fromkeys(self.network.hosts, OUTLINE | parts)
 
     @cached_property
+    def questions(self) -> dict[str, Any]:
+        """The controller's `INFO_DICT`. A program may edit it, to change what it is told."""
+        everything = {host: deepcopy(parts) for host, parts in self.everything.items()}
+        return {"True": everything} | {agent: self.osint(agent) for agent in self.agents}
+
+    @cached_property
     def init_state(self) -> dict[str, Any]:
         return self.source.read("first_state", self.everything)
 
@@ -177,6 +205,8 @@ class Episode:
             return [self.source.read("first_state", self.osint(agent))]
         if agent in BLUE:
             return self._blue_parts(agent)
+        if agent in self._unread:
+            return self._unread.pop(agent)
         action = self.last_action(agent)
         if agent in self.users:
             return [self.read("green_results")[agent] | {"action": action}]
@@ -190,7 +220,7 @@ class Episode:
     def _blue_view(self, agent: str) -> dict[str, Any]:
         """They are built for the whole team, and each is handed out once."""
         if agent not in self._unread:
-            self._unread = dict(zip(BLUE, self.source.read("observations"), strict=True))
+            self._unread |= dict(zip(BLUE, self.source.read("observations"), strict=True))
         view = self._unread.pop(agent)
         if "action" in view:
             view["action"] = self.tasks[agent]
@@ -224,23 +254,33 @@ class Episode:
             return []
         return [message for sender, message in self.messages.items() if sender != agent]
 
+    def blank_space(self, agent: str) -> spaces.ActionSpace:
+        """As an agent is first shown it, before it has learnt the network."""
+        if agent not in self._blank_spaces:
+            kinds = (
+                BLUE_ACTIONS
+                if agent in BLUE
+                else RED_ACTIONS
+                if agent in RED
+                else self._green_actions
+            )
+            self._blank_spaces[agent] = spaces.ActionSpace(
+                kinds, agent, self.allowed_subnets(agent)
+            )
+        return self._blank_spaces[agent]
+
     def space(self, agent: str) -> spaces.ActionSpace:
         if agent not in self.spaces:
-            self.spaces[agent] = self._first_space(agent)
+            space = self.spaces[agent] = self.blank_space(agent)
+            spaces.learn(space, self._first_state, is_known=False)
+            spaces.learn(space, self.source.read("first_state", self.osint(agent)))
+            if agent in RED and self.step_count > 1:
+                self._joined_late.add(agent)
             if agent in BLUE and self.step_count > 1:
-                spaces.forget(self.spaces[agent], "ip_address", "process", "port")
+                spaces.forget(space, "ip_address", "process", "port")
             elif self.step_count:
                 self.update_space(agent)
         return self.spaces[agent]
-
-    def _first_space(self, agent: str) -> spaces.ActionSpace:
-        kinds = (
-            BLUE_ACTIONS if agent in BLUE else RED_ACTIONS if agent in RED else self._green_actions
-        )
-        space = spaces.ActionSpace(kinds, agent, self.allowed_subnets(agent))
-        spaces.learn(space, self._first_state, is_known=False)
-        spaces.learn(space, self.source.read("first_state", self.osint(agent)))
-        return space
 
     @cached_property
     def _first_state(self) -> Mapping[str, Any]:
@@ -249,14 +289,16 @@ class Episode:
 
     def update_space(self, agent: str) -> None:
         space = self.spaces[agent]
-        if agent in BLUE:
-            for part in self.parts(agent):
-                spaces.learn(space, part)
-        elif agent in RED:
+        if agent in self._joined_late:
             spaces.mark_known(space, self.read("red_knowledge", agent))
             spaces.forget(space, "process", "port", "client_session")
+        elif agent in self.users:
+            vars(space)["allowed_subnets"] = ReadOnlyList(self.allowed_subnets(agent))
         else:
-            vars(space)["allowed_subnets"] = self.allowed_subnets(agent)
+            for part in (parts := self.parts(agent)):
+                spaces.learn(space, part)
+            if agent in RED:
+                self._unread[agent] = parts
 
 
 def _result_in(view: dict[str, Any]) -> dict[str, Any]:

@@ -12,11 +12,11 @@ from typing import Any
 
 from cage_audit.compat.cage4.agents import (
     EnterpriseGreenAgent,
-    FiniteStateRedAgent,
     SleepAgent,
 )
 from cage_audit.compat.cage4.env import CYBORG_VERSION, CybORG
 from cage_audit.compat.cage4.generator import EnterpriseScenarioGenerator
+from cage_audit.compat.cage4.red_agents import FiniteStateRedAgent
 from cage_audit.core.files import write_atomically
 
 _STEPS = 500

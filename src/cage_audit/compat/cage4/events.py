@@ -21,6 +21,16 @@ class NetworkConnection:
     application_protocol: str | None = None
     transport_protocol: Any = None
 
+    def held(self) -> "NetworkConnection":
+        """As a part of the state."""
+        vars(self)["_is_held"] = True
+        return self
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if "_is_held" in vars(self):
+            stop(f"writing into the state, as to NetworkConnection.{name}")
+        vars(self)[name] = value
+
     def get_state(self) -> dict[str, Any]:
         optional = ("remote_port", "remote_address", "transport_protocol")
         given = {name: getattr(self, name) for name in optional if getattr(self, name)}

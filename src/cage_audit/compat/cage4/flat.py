@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from itertools import combinations
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from gymnasium import spaces
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cage_audit.compat.cage4 import names
 from cage_audit.compat.cage4.episode import SILENCE
+from cage_audit.compat.cage4.generator import EnterpriseScenarioGenerator
 from cage_audit.compat.cage4.names import BLUE, MESSAGE_LENGTH
 from cage_audit.compat.cage4.play import Play
 from cage_audit.compat.cage4.wrappers import (
@@ -20,15 +21,18 @@ from cage_audit.compat.cage4.wrappers import (
     metadata_of,
 )
 from cage_audit.compat.guards import Hooks
+from cage_audit.compat.limits import stop
 
 NUM_SUBNETS, NUM_HQ_SUBNETS = len(names.SUBNETS), len(names.HQ)
-MAX_USER_HOSTS, MAX_SERVER_HOSTS = names.MAX_USERS, names.MAX_SERVERS
+MAX_USER_HOSTS = EnterpriseScenarioGenerator.MAX_USER_HOSTS
+MAX_SERVER_HOSTS = EnterpriseScenarioGenerator.MAX_SERVER_HOSTS
 MAX_HOSTS = MAX_USER_HOSTS + MAX_SERVER_HOSTS
 
-_ZONE, _HEARD = 3 * NUM_SUBNETS + 2 * MAX_HOSTS, NUM_MESSAGES * MESSAGE_LENGTH
+_ZONE = 3 * NUM_SUBNETS + 2 * (names.MAX_USERS + names.MAX_SERVERS)
+_HEARD = NUM_MESSAGES * MESSAGE_LENGTH
 _MESSAGES_AT = {agent: 1 + _ZONE * len(names.ZONES[agent]) for agent in BLUE}
 _PLACES = {a: (BLUE.index(a), slice(start + _HEARD)) for a, start in _MESSAGES_AT.items()}
-_METADATA = {agent: metadata_of(agent) for agent in BLUE}
+_METADATA = {agent: metadata_of(agent, names.MAX_USERS, names.MAX_SERVERS) for agent in BLUE}
 _MISSIONS = {"Preplanning": None, "MissionA": names.RESTRICTED_A, "MissionB": names.RESTRICTED_B}
 _STEP, _RESET = BlueFixedActionWrapper.step, BlueFixedActionWrapper.reset
 
@@ -148,7 +152,9 @@ class BlueFlatWrapper(BlueFixedActionWrapper):
 
     def _get_init_obs_spaces(self) -> tuple[Any, Any]:
         short, long = (
-            spaces.MultiDiscrete([len(_MISSIONS)] + [2] * (zones * _ZONE + _HEARD))
+            spaces.MultiDiscrete(
+                [len(_MISSIONS)] + [2] * (zones * (3 * NUM_SUBNETS + 2 * MAX_HOSTS) + _HEARD)
+            )
             for zones in (1, NUM_HQ_SUBNETS)
         )
         self._observation_space = {
@@ -173,6 +179,14 @@ class _Policies(dict):
         return self._wrapper.comms_policies[
             self._wrapper.env.environment_controller.state.mission_phase
         ]
+
+    def _list(self, *arguments: Any) -> NoReturn:
+        stop("a listing of the wrapper's policy. Ask it for one agent's")
+
+    __contains__ = __iter__ = __len__ = __repr__ = get = items = keys = values = _list
+
+    def __reduce__(self) -> Any:
+        return _Policies, (self._wrapper,)
 
 
 _CHANGE_HOOK = Hooks(BlueFlatWrapper, "observation_change")

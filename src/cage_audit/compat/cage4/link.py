@@ -21,7 +21,7 @@ class Network(NamedTuple):
 
 class Outcome(NamedTuple):
     penalty: float  # without the actions' costs
-    declined: Sequence[int] = ()  # the blue agents that were made to sleep
+    refused: Sequence[int] = ()  # the blue agents that were made to sleep
     waits: Sequence[int] | None = None  # blue's, if actions may not take as long as they say
 
 
@@ -52,6 +52,9 @@ class Link(Source, Protocol):
 
     def split_stream(self, generator: np.random.Generator) -> None:
         """From now until the next reset, red and the users choose from the stream so far."""
+
+    def let_users_choose(self, generator: np.random.Generator) -> None:
+        """Make the draws of the users' next choices, which come before red's."""
 
     def frozen(self) -> Source:
         """The episode as it stands, for a program that reads its state after the next reset."""

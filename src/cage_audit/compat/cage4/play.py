@@ -1,7 +1,6 @@
 """Stepping and resetting: what CybORG's controller does, around our engine."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -22,19 +21,14 @@ from cage_audit.compat.cage4.actions import (
     Restore,
     Sleep,
 )
-from cage_audit.compat.cage4.agents import (
-    DiscoveryFSRed,
-    EnterpriseGreenAgent,
-    FiniteStateRedAgent,
-    SleepAgent,
-    is_asleep,
-)
+from cage_audit.compat.cage4.agents import SleepAgent
 from cage_audit.compat.cage4.episode import Episode, Messages
 from cage_audit.compat.cage4.generator import BlueRewardMachine, EnterpriseScenarioGenerator
 from cage_audit.compat.cage4.link import Link
-from cage_audit.compat.cage4.names import BLUE, RED, ZONES, is_real_link
-from cage_audit.compat.cage4.observation import Observation
+from cage_audit.compat.cage4.names import BLUE, RED, is_real_link
+from cage_audit.compat.cage4.red_agents import RED_LOGIC
 from cage_audit.compat.cage4.state import State, refresh, state_of
+from cage_audit.compat.cage4.teams import SLEEPING, Teams
 from cage_audit.compat.cage4.validity import checked
 from cage_audit.compat.guards import Absent
 from cage_audit.compat.limits import stop
@@ -42,16 +36,14 @@ from cage_audit.compat.limits import stop
 _BLUE, _SLEEP = frozenset(BLUE), Sleep()
 _ON_HOST = frozenset({Analyse, Remove, Restore, DeployDecoy})
 _ON_LINK = frozenset({AllowTrafficZone, BlockTrafficZone})
-_STOCK_REDS = (None, SleepAgent, FiniteStateRedAgent, DiscoveryFSRed)
 _STOCK_REWARDS = BlueRewardMachine.get_phase_rewards
 _STOCK_ENDING = EnterpriseScenarioGenerator.determine_done
-_ASK_SLEEPER = SleepAgent.get_action
 
 
 def generator_for(seed: Any) -> np.random.Generator:
     if seed is None or isinstance(seed, int):
         return np.random.default_rng(seed)
-    if not isinstance(getattr(seed, "bit_generator", None), np.random.PCG64):
+    if type(seed) is not np.random.Generator or type(seed.bit_generator) is not np.random.PCG64:
         stop(f"the seed {seed!r:.80}, which is neither an int nor a numpy.random.default_rng()")
     return seed
 
@@ -79,6 +71,11 @@ class Play:
         self._shares_random = True
         return self._random
 
+    @property
+    def idle_random(self) -> np.random.Generator:
+        """For agents that must not draw from it, since it may lag behind the engine's stream."""
+        return self._random
+
     def reset(self) -> None:
         scenario, link, past = settings.scenario_of(self.generator), self.link, self.episode
         if past:
@@ -98,78 +95,10 @@ class Play:
         self.penalty: Any = 0
         self.cost: Any = 0
         self._rewards: dict[str, Any] | None = None
-        self.choices: dict[str, Action] = {}  # of the blue agents that the simulator drives
-        self._build_agents()
+        self.teams = Teams(self, self._given_agents, self._users_sleep)
         for agent in past.spaces.keys() & _BLUE if past else ():
             episode.space(agent)  # it will be asked for again, and must miss no step
         self.done = self.is_done()
-
-    def _build_agents(self) -> None:
-        self._agents: dict[str, Any] = {}
-        self._shows_others = False
-        for name in RED:
-            subnets = [self.episode.network.subnets[zone] for zone in ZONES[name]]
-            kind = self.generator.red_agent_class
-            self._agents[name] = settings.build_red(kind, name, self._random, subnets)
-        for name in self._given_agents.keys() & {*RED, *self.episode.users}:
-            if not (is_asleep(self._given_agents[name]) and is_asleep(self._agent(name))):
-                stop(f"an agent of the program's own for {name}")
-        self._driven: set[str] = set()
-        for name in BLUE:
-            if name in self._given_agents or self.generator.blue_agent_class not in (
-                None,
-                SleepAgent,
-            ):
-                self._start(name)
-        # A program can reach the tables of a red of its own making, and change them at any step.
-        self._is_reds_own = self.generator.red_agent_class not in _STOCK_REDS
-        self._dials: Any = None
-        self._retune()
-
-    def _start(self, name: str) -> None:
-        given = self._given_agents.get(name)
-        agent = self._agents[name] = (
-            self.generator.blue_agent_class(name) if given is None else given
-        )
-        agent.np_random = self.random
-        agent.end_episode()
-        space = self.episode.space(name).get_action_space()
-        agent.set_initial_values(action_space=space, observation=Observation().data)
-        self._driven.add(name)
-
-    def _agent(self, name: str) -> Any:
-        if name not in self._agents:
-            if name in BLUE or self._users_sleep:
-                self._agents[name] = SleepAgent(name if name in BLUE else None)
-            else:
-                address = self.episode.network.hosts[self.episode.users[name]]
-                self._agents[name] = EnterpriseGreenAgent(name, address, self._random)
-        return self._agents[name]
-
-    def show_agent(self, name: str) -> Any:
-        """The program may now change it, so it is read again before each step."""
-        if name in BLUE:
-            self._driven.add(name)
-        elif self.link.is_refereed:
-            stop(f"the agent behind {name} in an audit")
-        else:
-            self._shows_others = True
-        self._agent(name).np_random = self.random
-        return self._agents[name]
-
-    def _retune(self) -> None:
-        reds = [self._agents[name] for name in RED]
-        dials = settings.dials_of(reds)
-        is_moved = dials != self._dials
-        if is_moved:
-            self._tactics = settings.tactics_of(reds)
-            self._dials = deepcopy(dials) if self._is_reds_own or self._shows_others else None
-        if is_moved or self._shows_others:
-            names = list(self.episode.users)[: None if self._shows_others else 1]
-            users = [*map(self._agent, names)]
-            if self._users_sleep and not all(map(is_asleep, users)):
-                stop("a user with logic of its own")
-            self.link.retune(self._tactics, {} if self._users_sleep else settings.rates_of(users))
 
     @property
     def state(self) -> State:
@@ -191,7 +120,7 @@ class Play:
         return self.generator.determine_done(self.controller)
 
     def step(self, given: Mapping[str, Any], skips_checks: bool = False) -> None:
-        episode, link = self.episode, self.link
+        episode, link, teams = self.episode, self.link, self.teams
         count = episode.step_count
         if count >= self._steps:
             raise ValueError(
@@ -199,31 +128,34 @@ class Play:
                 "Use step parameter in EnterpriseScenarioGenerator."
             )
         episode.phase = (count >= self._phase_ends[0]) + (count >= self._phase_ends[1])
-        if self._shows_others or self._is_reds_own:
-            self._retune()
+        if teams.may_change or not (RED_LOGIC.stand() and SLEEPING.stand()):
+            teams.retune()
+        for action, as_sent in episode.in_flight.pop(count + 1, ()):
+            if vars(action) != as_sent:
+                stop(f"an edit to {action} while it was in progress")
         if episode.seen:
             self._let_agents_read(given)
         sent, cost = self._blue_actions(given, skips_checks)
         orders = {}
-        if not _BLUE.issuperset(given) or len(episode.due) > len(BLUE):
+        if self._is_new_random:
+            self._switch_generators()
+        if not _BLUE.issuperset(given) or len(episode.due) > len(BLUE) or teams.asks_red:
             orders = self._orders(given, skips_checks)
         added = events.take(episode.waiting_events) if any(episode.waiting_events.values()) else {}
 
-        if self._is_new_random:
-            self._switch_generators()
         if self._shares_random:
             link.take_stream(self._random)
-        self.penalty, declined, waits = link.step(sent, orders)
+        self.penalty, refused, waits = link.step(sent, orders)
         if self._shares_random:
             link.give_stream(self._random)
 
-        for number in declined:
+        for number in refused:
             sent[number] = _SLEEP
             cost -= (given.get(BLUE[number]) or _SLEEP).cost
         self.cost, self._rewards = cost, None
         self._book(sent, waits)
         for name, order in orders.items():
-            episode.tasks[name], episode.due[name] = order, count + max(order.duration, 1)
+            episode.book(name, order, order.duration)
         episode.step_count += 1
         episode.turn_page()
         episode.added_events = added
@@ -231,8 +163,8 @@ class Play:
 
     def _switch_generators(self) -> None:
         """After `set_seed`, CybORG's agents keep their old generator until the next reset."""
-        if not all(is_asleep(self._agents[name]) for name in self._driven):
-            stop("set_seed in mid-episode, while the simulator drives a blue agent")
+        if not all(map(self.teams.sleeps, self.teams.asked)):
+            stop("set_seed in mid-episode, while the simulator asks an agent for its actions")
         self.link.split_stream(self._random)
         self._is_new_random = False
 
@@ -242,8 +174,7 @@ class Play:
         for name, action in zip(BLUE, sent, strict=True):
             if due[name] <= count:
                 duration = 1 + waits[BLUE.index(name)] if waits else action.duration
-                episode.tasks[name] = action
-                due[name] = end = count + (duration if duration > 1 else 1)
+                end = episode.book(name, action, duration)
                 if type(action) is Restore:
                     episode.restores.append((end, action.hostname))
                 elif type(action) in _ON_LINK and is_real_link(action):
@@ -268,10 +199,10 @@ class Play:
 
     def _let_agents_read(self, given: Mapping[str, Any]) -> None:
         """An agent that chooses for itself reads its observation, and a program may hold that."""
-        for name in self.episode.seen.keys() - given.keys() - self._driven:
+        for name in self.episode.seen.keys() - given.keys() - self.teams.asked:
             seen = self.episode.observe(name).data
-            is_awake_red = name in RED and not is_asleep(self._agents[name])
-            if is_awake_red and self.episode.read("red_sessions")[name]:
+            is_awake_red = name in RED and not self.teams.sleeps(name)
+            if is_awake_red and self.episode.read("red_holders")[name]:
                 seen.pop("success", None)
                 seen.pop("action", None)
 
@@ -283,10 +214,8 @@ class Play:
             action = given.get(name)
             if action is not None:
                 cost += action.cost
-            elif name in self._driven or SleepAgent.get_action is not _ASK_SLEEPER:
-                space = self.episode.space(name).get_action_space()
-                seen = self.episode.observe(name).data
-                action = self.choices[name] = self._agent(name).get_action(seen, space)
+            elif name in self.teams.asked or not SLEEPING.stand():
+                action = self.teams.ask(name)
             # A busy agent's action is dropped, and only a referee cares what it was.
             if action is None or (due[name] > count and not self.link.is_refereed):
                 sent.append(_SLEEP)
@@ -315,17 +244,21 @@ class Play:
         return _checked(action, name, known, skips_checks)
 
     def _orders(self, given: Mapping[str, Any], skips_checks: bool) -> dict[str, Action]:
-        """Red's actions, where the program gives them. A busy agent's is dropped."""
+        """Red's actions, from the program or from its agents. A busy agent's is dropped."""
         episode, orders = self.episode, {}
         for name in given.keys() - _BLUE - {*RED}:
             if name not in episode.users:
                 raise ValueError(f"Agent {name} not in any team.")
             if given[name] is not None and not (self._users_sleep and type(given[name]) is Sleep):
                 stop(f"a user with logic of its own: {name} was given {given[name]}")
+        if self.teams.asks_red and not self._users_sleep:
+            self.link.let_users_choose(self._random)
         for name in RED:
             action = given.get(name)
-            if action is None and name in episode.due:
-                if not is_asleep(self._agents[name]):
+            if action is None and self.teams.asks_red:
+                action = self.teams.ask(name)
+            elif action is None and name in episode.due:
+                if not self.teams.sleeps(name):
                     stop(f"handing {name} back to its own logic, after an action from outside")
                 action = _SLEEP
             if action is not None and not (episode.step_count and episode.in_progress(name)):

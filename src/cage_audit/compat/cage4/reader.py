@@ -16,7 +16,7 @@ from cage_audit.compat.cage4.raw.addresses import addresses_of
 from cage_audit.compat.cage4.raw.blue import observations_of
 from cage_audit.compat.cage4.raw.true_state import system_entry, true_state
 from cage_audit.compat.enums import DecoyType, TernaryEnum
-from cage_audit.compat.guards import Absent, ReadOnlyList
+from cage_audit.compat.guards import Absent, ReadOnlyDict, ReadOnlyList
 from cage_audit.games.cage4.engine.actions import Verb, target_of, verb_of
 from cage_audit.games.cage4.engine.green import Errand
 from cage_audit.games.cage4.engine.layout import HOST_NAMES, NOBODY, SUBNET_NAMES, subnet_of
@@ -143,6 +143,10 @@ class Reader:
             for agent, name in enumerate(RED)
         }
 
+    def _red_holders(self, world: Any) -> dict[str, bool]:
+        """Whether each has a session."""
+        return dict(zip(RED, (world["red"]["session_count"] > 0).tolist(), strict=True))
+
     def _active_reds(self, world: Any) -> list[str]:
         reds = zip(
             RED, world["red"]["sessions"]["parent"], world["red"]["session_count"], strict=True
@@ -204,12 +208,13 @@ def _session(host: int, session: hosts.Session) -> Facts:
 def _process(process: hosts.Process) -> Facts:
     facts = process._asdict()
     ports = [end.local_port for end in process.connections if not end.remote_port]
+    listeners = [{"local_address": "0.0.0.0", "local_port": port} for port in ports]
     return facts | {
         "program": None,
         "properties": ReadOnlyList(process.properties),
         "decoy_type": DecoyType.EXPLOIT if facts.pop("is_decoy") else DecoyType.NONE,
         "connections": ReadOnlyList(
-            NetworkConnection(**end._asdict()) for end in process.connections
+            NetworkConnection(**end._asdict()).held() for end in process.connections
         ),
-        "open_ports": [{"local_address": "0.0.0.0", "local_port": port} for port in ports] or None,
+        "open_ports": ReadOnlyList(map(ReadOnlyDict, listeners)) or None,
     }

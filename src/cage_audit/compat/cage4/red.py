@@ -15,7 +15,7 @@ from cage_audit.compat.cage4.raw.hosts import (
 )
 from cage_audit.compat.cage4.raw.true_state import process_entry
 from cage_audit.compat.enums import OperatingSystemType, TernaryEnum
-from cage_audit.compat.guards import Absent
+from cage_audit.compat.limits import stop
 from cage_audit.games.cage4.engine.actions import SLEEP, TARGETS, VERB_NAMES, Verb
 from cage_audit.games.cage4.engine.adversaries import Foothold
 from cage_audit.games.cage4.engine.exploits import EXPLOIT_PORT, Exploit
@@ -202,28 +202,17 @@ class _Result:
         seen.add_system_info(key, hostname=HOST_NAMES[host], os_type=OperatingSystemType.LINUX)
 
     def _session(self, host: int, pid: int) -> Entry:
-        """An agent that lost session 0 in this step has since given that number to its last."""
+        """An agent that lost session 0 in this step has since given that number to another."""
         owner = ATTACKER[subnet_of(host)]
-        held = red_sessions(self._world, owner)
-        session = next((one for at, one in held if (at, one.pid) == (host, pid)), None)
-        unknown = Absent("a red session that was closed or renumbered in the same step")
-        if session is None:
-            return {"session_id": unknown, "session_type": unknown, "agent": RED[owner]}
-        is_last_of_several = len(held) > 1 and session is held[-1][1]
-        is_renumbered = session.ident == 0 and is_last_of_several and self._lost_primary(owner)
-        ident = unknown if is_renumbered else session.ident
+        session = next(one for _, one in red_sessions(self._world, owner, host) if one.pid == pid)
+        former = int(self._world["red"]["former_id"][owner])
+        ident = former if session.ident == 0 and former != NOBODY else session.ident
         return {"session_id": ident, "session_type": session.session_type, "agent": RED[owner]}
-
-    def _lost_primary(self, owner: int) -> bool:
-        """Only blue's Remove or Restore, or its own Withdraw, can have closed that session."""
-        verbs = (self._world["blue"]["executed"] // TARGETS).tolist()
-        own = self._world["red"]["executed"][owner] // TARGETS
-        return own == Verb.WITHDRAW or (
-            owner > 0 and verbs[owner - 1] in (Verb.REMOVE, Verb.RESTORE)
-        )
 
     def _privilege_escalate(self, host: int) -> None:
         name, world = HOST_NAMES[host], self._world
+        if ATTACKER[subnet_of(host)] != self._agent:
+            stop("red's view of an escalation on a session that it handed over in the same step")
         if len(deeds := deeds_now(world, host, Deed.ESCALATION)):
             self._seen.add_session_info(
                 name, **self._session(host, int(deeds["pid"][0])), username="root"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import cache
 from inspect import getfullargspec
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -9,15 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cage_audit.compat.cage4 import names
-from cage_audit.compat.cage4.agents import (
+from cage_audit.compat.cage4.agents import EnterpriseGreenAgent, SleepAgent, is_asleep
+from cage_audit.compat.cage4.generator import EnterpriseScenarioGenerator
+from cage_audit.compat.cage4.red_agents import (
+    MEMORY,
     RED_COLUMNS,
-    EnterpriseGreenAgent,
+    RED_LOGIC,
     FiniteStateRedAgent,
-    SleepAgent,
-    is_asleep,
     transitions,
 )
-from cage_audit.compat.cage4.generator import EnterpriseScenarioGenerator
 from cage_audit.compat.guards import overridden
 from cage_audit.compat.limits import stop
 
@@ -26,8 +27,10 @@ _ANYWHERE = ("sweep", "aggressive", "stealth", "deception")
 _SUCCESS, _FAILURE = transitions(worked=True), transitions(worked=False)
 _DIALS = attrgetter(
     *("action_list", "host_states_priority_list", "prioritise_servers", "print_action_output"),
+    "agent_subnets",
     *(f"state_transitions_{table}" for table in ("probability", "success", "failure")),
 )
+_BLANK = {"step": 0, "host_states": {}, "host_service_decoy_status": {}}
 _FEWEST_STEPS, _MOST_STEPS = 3, 100_000
 
 
@@ -73,73 +76,77 @@ def scenario_of(generator: Any) -> dict[str, Any]:
 
 
 def build_red(kind: Any, name: str, generator: np.random.Generator, subnets: list[Any]) -> Any:
-    if kind is None or not issubclass(kind, FiniteStateRedAgent):
+    """CybORG builds them halfway through drawing the network."""
+    if kind is None or "np_random" not in _parameters_of(kind):
         return (kind or SleepAgent)(name)
-    if "np_random" not in getfullargspec(kind).args:
-        stop(f"a red agent that is not told its subnets, as {kind.__name__} takes no np_random")
+    told = {"agent_subnets": list(subnets)} if issubclass(kind, FiniteStateRedAgent) else {}
     before = generator.bit_generator.state
-    agent = kind(name, np_random=generator, agent_subnets=subnets)
-    agent.end_episode()  # CybORG does, before an episode
+    agent = kind(name, np_random=generator, **told)
     if generator.bit_generator.state != before:
-        stop(f"a red agent that draws from the simulator's generator, as {kind.__name__} does")
-    if agent.agent_subnets != subnets:
-        stop(f"a red agent with other agent_subnets than it was given, as in {kind.__name__}")
+        stop(f"a red agent that draws as it is built, as {kind.__name__} does")
     return agent
+
+
+@cache
+def _parameters_of(kind: type) -> list[str]:
+    return getfullargspec(kind).args
+
+
+def has_stock_logic(agent: Any) -> bool:
+    return RED_LOGIC.are_stock(agent) or is_asleep(agent)
 
 
 def dials_of(agents: Iterable[Any]) -> list[Any]:
     """All that `tactics_of` reads, uncopied. Comparing it shows cheaply that nothing has moved."""
     return [
-        _DIALS(agent) if isinstance(agent, FiniteStateRedAgent) else is_asleep(agent)
+        (_DIALS(agent), vars(agent).keys().isdisjoint(MEMORY))
+        if RED_LOGIC.are_stock(agent)
+        else is_asleep(agent)
         for agent in agents
     ]
 
 
-def tactics_of(agents: Iterable[Any]) -> Tactics:
-    return _shared([_tactics(agent) for agent in agents], "red agents that differ from one another")
+def tactics_of(agents: Sequence[Any], subnets: Sequence[Any]) -> Tactics | None:
+    """None unless the engine would play every one of them just as its own code would."""
+    first, *others = map(_tactics, agents, subnets)
+    return first if all(other == first for other in others) else None
 
 
 def rates_of(users: Iterable[EnterpriseGreenAgent]) -> dict[str, float]:
     rates = [{"false_alarm": u.fp_detection_rate, "phishing": u.phishing_error_rate} for u in users]
-    return _shared(rates, "users whose rates differ from one another") if rates else {}
+    if any(each != rates[0] for each in rates):
+        stop("users whose rates differ from one another")
+    return rates[0] if rates else {}
 
 
-def _shared(values: Sequence[Any], otherwise: str) -> Any:
-    if any(value != values[0] for value in values):
-        stop(otherwise)
-    return values[0]
-
-
-def _tactics(agent: Any) -> Tactics:
-    name = type(agent).__name__
-    if not isinstance(agent, FiniteStateRedAgent):
-        if not is_asleep(agent):
-            stop(f"a red agent with logic of its own, as in {name}")
-        return Tactics({})
-    for method in overridden(type(agent), FiniteStateRedAgent):
-        stop(f"a red agent with logic of its own, as in {name}.{method}")
-    tables = vars(agent)
-    if agent.print_action_output:
-        stop(f"a red agent that prints its turns, as {name} does")
-    if (
-        tables["action_list"] != list(RED_COLUMNS.values())
-        or tables["state_transitions_success"] != _SUCCESS
-        or tables["state_transitions_failure"] != _FAILURE
-    ):
-        stop(f"a red agent with other actions or transitions, as in {name}")
-    priorities = agent.host_states_priority_list
-    return Tactics(
-        {state: _row(name, state, tables["state_transitions_probability"]) for state in _STATES},
-        None if priorities is None else tuple(priorities[state] for state in _STATES),
-        bool(agent.prioritise_servers),
+def _tactics(agent: Any, subnets: list[Any]) -> Tactics | None:
+    if not RED_LOGIC.are_stock(agent):
+        return Tactics({}) if is_asleep(agent) else None
+    own, priorities = vars(agent), agent.host_states_priority_list
+    odds = {state: _row(state, own["state_transitions_probability"]) for state in _STATES}
+    is_playable = (
+        own["action_list"] == list(RED_COLUMNS.values())
+        and own["state_transitions_success"] == _SUCCESS
+        and own["state_transitions_failure"] == _FAILURE
+        and all(own[name] == value for name, value in _BLANK.items() if name in own)
+        and agent.agent_subnets == subnets
+        and not agent.print_action_output
+        and all(odds.values())
+        and (priorities is None or all(priorities.get(state, -1) >= 0 for state in _STATES))
     )
+    if not is_playable:
+        return None
+    ranks = None if priorities is None else tuple(priorities[state] for state in _STATES)
+    return Tactics(odds, ranks, bool(agent.prioritise_servers))
 
 
-def _row(name: str, state: str, table: dict[str, list[float | None]]) -> dict[str, float]:
-    odds = {move: odds for move, odds in zip(RED_COLUMNS, table[state], strict=False) if odds}
-    for move, leads_to in zip(RED_COLUMNS, _SUCCESS[state], strict=True):
-        if move in odds and not (leads_to or move in _ANYWHERE):
-            stop(f"{RED_COLUMNS[move].__name__} from the state {state}, as in {name}")
-    if min(odds.values(), default=0) < 0 or not math.isclose(sum(odds.values()), 1, abs_tol=1e-8):
-        raise ValueError(f"{name}'s probabilities for {state} must be 0 or more, and sum to 1.")
-    return odds
+def _row(state: str, table: dict[str, list[float | None]]) -> dict[str, float]:
+    """Empty if it is no distribution over the moves that the engine allows from that state."""
+    odds = {
+        m: chance for m, chance in zip(RED_COLUMNS, table.get(state, ()), strict=False) if chance
+    }
+    moves = [move for move, end in zip(RED_COLUMNS, _SUCCESS[state], strict=True) if end]
+    is_whole = min(odds.values(), default=0) > 0 and math.isclose(
+        sum(odds.values()), 1, abs_tol=1e-8
+    )
+    return odds if is_whole and odds.keys() <= {*moves, *_ANYWHERE} else {}

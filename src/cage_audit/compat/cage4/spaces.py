@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from cage_audit.compat.enums import SessionType
-from cage_audit.compat.guards import Absent, ReadOnly, ReadOnlyDict
+from cage_audit.compat.guards import Absent, ReadOnly, ReadOnlyDict, ReadOnlyList
 
 _LISTED_SESSIONS = 8
 _CAN_ACT = (
@@ -29,10 +29,16 @@ class ActionSpace(ReadOnly):
         super().__init__(**{name: ReadOnlyDict() for name in _PARTS.values()})
         vars(self).update(
             actions=ReadOnlyDict(dict.fromkeys(kinds, True)),
-            allowed_subnets=allowed_subnets,
+            allowed_subnets=ReadOnlyList(allowed_subnets),
             client_session=ReadOnlyDict(dict.fromkeys(range(_LISTED_SESSIONS), False)),
             agent=ReadOnlyDict({agent: True}),
         )
+
+    def __setstate__(self, parts: dict[str, Any]) -> None:
+        """Copying made them plain."""
+        kinds: Any = {dict: ReadOnlyDict, list: ReadOnlyList}
+        for name, part in parts.items():
+            vars(self)[name] = kinds[type(part)](part) if type(part) in kinds else part
 
     def get_action_space(self) -> dict[str, Any]:
         return {key: vars(self)[name] for key, name in _PARTS.items()}

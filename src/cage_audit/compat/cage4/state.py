@@ -355,6 +355,7 @@ class State(_Part):
         graph = networkx.Graph()
         graph.add_nodes_from(self.hosts)
         graph.add_edges_from((host, other) for host in self.hosts for other in _links_of(host))
+        graph._adj = ReadOnlyDict({host: ReadOnlyDict(links) for host, links in graph._adj.items()})
         return graph
 
     def get_true_state(self, info: dict[str, Any]) -> Observation:

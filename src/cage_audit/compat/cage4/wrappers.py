@@ -26,7 +26,7 @@ SUBNET_SERVER_FORMAT = "{subnet}_server_host_{host}"
 SUBNET_ROUTER_FORMAT = "{subnet}_router"
 NUM_MESSAGES = len(BLUE) - 1
 EMPTY_MESSAGE = np.zeros(MESSAGE_LENGTH, bool)
-DISABLE_SANITY_CHECKS = True
+EMPTY_MESSAGE.flags.writeable = False
 
 Step = tuple[dict[str, Any], dict[str, Any], dict[str, bool], dict[str, bool], dict[str, Any]]
 _VERBS = "Analyse Monitor Remove Restore Sleep AllowTrafficZone BlockTrafficZone DeployDecoy"
@@ -175,7 +175,11 @@ class BlueFixedActionWrapper(BaseWrapper):
     def _create_hardcoded_metadata(self, agent_name: str) -> None:
         if agent_name not in BLUE:
             stop(f"a blue wrapper around {agent_name}")
-        self._agent_metadata[agent_name] = metadata_of(agent_name)
+        most = (
+            EnterpriseScenarioGenerator.MAX_USER_HOSTS,
+            EnterpriseScenarioGenerator.MAX_SERVER_HOSTS,
+        )
+        self._agent_metadata[agent_name] = metadata_of(agent_name, *most)
 
     def _populate_action_space(self, agent_name: str) -> None:
         episode, own = (
@@ -272,11 +276,11 @@ class BlueFixedActionWrapper(BaseWrapper):
         )
 
 
-def metadata_of(agent: str) -> dict[str, list[str]]:
+def metadata_of(agent: str, users: int, servers: int) -> dict[str, list[str]]:
     slots = [
         (SUBNET_ROUTER_FORMAT, 1),
-        (SUBNET_USER_FORMAT, EnterpriseScenarioGenerator.MAX_USER_HOSTS),
-        (SUBNET_SERVER_FORMAT, EnterpriseScenarioGenerator.MAX_SERVER_HOSTS),
+        (SUBNET_USER_FORMAT, users),
+        (SUBNET_SERVER_FORMAT, servers),
     ]
     hosts = (
         intern(form.format(subnet=zone, host=number))  # so that two lists compare at once
