@@ -232,13 +232,15 @@ def test_reading_a_study_is_light():
 
 def test_the_manuals_additions_reach_the_tables_that_it_names(tmp_path, monkeypatch):
     manual = project_file("docs/paper.md").read_text(encoding="utf-8")
-    arm, run, scoring, adversary, supervised = re.findall(
-        r"```(?:csv|yaml)\n(.*?)```", manual, re.S
-    )
+    _, arm, run, scoring = re.findall(r"`([\w-]+,\S+)`", manual)
+    (supervised,) = re.findall(r"```csv\n(.*?)```", manual, re.S)
+    rules = project_file("docs/cage4.md").read_text(encoding="utf-8")
+    adversary = re.findall(r"```yaml\n(.*?)```", rules, re.S)[0]
     monkeypatch.chdir(tmp_path)
     (tmp_path / "config").mkdir()
     (tmp_path / "config/patient.yaml").write_text(adversary)
-    for sheet, rows in [("config/arms.csv", arm + scoring + supervised), ("config/runs.csv", run)]:
+    arms = "\n".join([arm, scoring, supervised])
+    for sheet, rows in {"config/arms.csv": arms, "config/runs.csv": run}.items():
         (tmp_path / sheet).write_text(project_file(sheet).read_text() + rows)
     builder = Builder(Study.load(), tmp_path, tmp_path)
     assert builder.table("table-arms").rows[-4][4:6] == ["O1, gap 8", "held"]

@@ -1,4 +1,4 @@
-"""What a CAGE 4 trace holds for each step. `docs/reference.md` describes each column."""
+"""What a CAGE 4 trace holds for each step. `docs/formats.md` describes each column."""
 
 from typing import NamedTuple
 

@@ -78,7 +78,7 @@ def read_recording(path: Path) -> Recording:
         place = ".".join(map(str, first["loc"]))
         raise InputError(
             f"{path} is not a recording that this release reads ({place or 'file'}: "
-            f"{first['msg']}). docs/reference.md gives the format."
+            f"{first['msg']}). docs/formats.md gives the format."
         ) from None
 
 
