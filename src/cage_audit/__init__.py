@@ -17,9 +17,18 @@ if TYPE_CHECKING:
     from cage_audit.games.cage4.scenario import AnyScenario
     from cage_audit.play.cage2 import Cage2Batch, Cage2Env
     from cage_audit.play.cage4 import Cage4Batch, Cage4Env
+    from cage_audit.play.seated import EnvDefender
     from cage_audit.play.vector import VectorGame
 
-__all__ = ["batch_env", "cage2_batch_env", "cage2_env", "parallel_env", "sb3_env", "vector_env"]
+__all__ = [
+    "batch_env",
+    "cage2_batch_env",
+    "cage2_env",
+    "defender",
+    "parallel_env",
+    "sb3_env",
+    "vector_env",
+]
 __version__ = "0.3.0"
 
 register_on_import()
@@ -92,6 +101,17 @@ def sb3_env(num_envs: int, game: str = "cage4", seed: int | None = None, **optio
     from cage_audit.play.sb3 import Sb3Games
 
     return VecMonitor(Sb3Games(vector_env(num_envs, game, seed, autoreset="same-step", **options)))
+
+
+def defender(name: Any, env: Any, **options: Any) -> EnvDefender:
+    """A defender for your own loop: `env.step(defender.act())`. It follows `env`'s resets.
+
+    `name` is a built-in defender's, which may take `weights`, `patches` and `sampler`. A policy
+    file, a function or a network will do too.
+    """
+    from cage_audit.audit.players import defender_in
+
+    return defender_in(env, name, options)
 
 
 def cage2_env(

@@ -103,7 +103,7 @@ class Runner:
             game=arm.game,
             source={k: str(v) if isinstance(v, Path) else v for k, v in source._asdict().items()},
             checkout=checkout and str(checkout.folder.resolve()),
-            layout=_for_host(arm.rules.layout(arm.settings)),
+            layout=for_host(arm.rules.layout(arm.settings)),
             has_engine=self._has_engine,
         )
         self.episodes_at_once: int = about["episodes_at_once"]
@@ -190,7 +190,7 @@ def units_in(batches: list[Batch]) -> int:
     return cells.count(cells[0]) if cells else 0
 
 
-def _for_host(layout: Layout) -> dict[str, Any]:
+def for_host(layout: Layout) -> dict[str, Any]:
     return {
         "agents": list(layout.agents),
         "actions": [list(labels) for labels in layout.actions],

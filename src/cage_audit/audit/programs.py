@@ -22,6 +22,7 @@ from cage_audit.core.code import Stage, code_digest, this_commit
 from cage_audit.core.errors import InputError, printable
 from cage_audit.core.game import Batch, Played
 from cage_audit.core.registry import parts_of
+from cage_audit.games.features import checked_features
 from cage_audit.play.evaluate import play_built_in
 from cage_audit.play.loop import chunks, in_order
 from cage_audit.traces.reader import Trace
@@ -118,6 +119,9 @@ def facts_of(about: dict[str, Any], launch: Launch) -> dict[str, Any]:
     names = {key: printable(about[key])[:_LONGEST_NAME] for key in ("name", "team", "technique")}
     rest = {key: about[key] for key in ("python", "libraries", "notes")}
     submission = {**names, "sha256": launch.source.digest(about["sources"]), **rest}
+    submission["features"] = checked_features(launch.arm.rules, about["features"])
+    if launch.checkout and about["features"] is not None:
+        raise InputError("FEATURES come from our engine. Leave out the cyborg backend.")
     return {"submission": submission, **our_code()}
 
 

@@ -1,7 +1,7 @@
 """Playing a user's program in the episode loop, and the checks that play some episodes again."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from cage_audit.compat.original.drivers import Ask
 from cage_audit.core.arm import Arm
 from cage_audit.core.game import Batch
+from cage_audit.games.features import checked_features, features_from
+from cage_audit.games.game import Game
 from cage_audit.games.policy import Decision, Policy, Sight
 from cage_audit.games.simulator import Simulator
 from cage_audit.play.loop import Loop, NewSimulator, Round, joined
@@ -20,21 +22,38 @@ _MOST_SEEDS, _QUICK_SECONDS = 32, 2  # a slow program's seeds are handed over on
 
 
 class Program(Policy[Sight]):
-    """A policy file, which is asked for each step."""
+    """A policy file, which is asked for each step. With `FEATURES`, it plays through those."""
 
-    def __init__(self, ask: Ask) -> None:
-        self._ask = ask
+    agents: Sequence[int] | None = None  # those that it plays, if it has team-mates
+
+    def __init__(self, ask: Ask, game: Game | None = None) -> None:
+        self._ask, self.game = ask, game
 
     def start(self, sight: Sight) -> None:
         self._decision = Decision.of(sight.sleeps())
         self._indices = np.empty(self._decision.choices.shape, np.int64)
-        self._ask("start", masks=sight.action_masks(), steps=sight.length)
+        assert self.game
+        options = checked_features(self.game, self._ask("features"))
+        self._features = None if options is None else features_from(sight.features, options)
+        masks = sight.action_masks()
+        shown: dict[str, Any] = {}
+        if features := self._features:
+            features.start()
+            layout, masks = features.layout, features.masks()
+            shown["labels"] = [layout.action_labels(agent) for agent in range(len(layout.agents))]
+            shown["wiring"] = features.wiring
+        self._ask("start", masks=masks, steps=sight.length, agents=self.agents, **shown)
 
     def decide(self, sight: Sight) -> Decision:
-        decision, indices = self._decision, self._indices
-        answers = self._ask("decide", observations=sight.observations(), step=sight.steps_played())
+        decision, indices, step = self._decision, self._indices, sight.steps_played()
+        seen: dict[str, Any] = {"observations": sight.observations()}
+        if features := self._features:
+            if step:
+                features.update()
+            seen |= {"features": features.observe(), "free": features.free()}
+        answers = self._ask("decide", step=step, **seen)
         indices[:], decision.messages[:], self.spend = answers
-        decision.choices[:], decision.actions[:] = indices, sight.translate(indices)
+        decision.choices[:], decision.actions[:] = indices, (features or sight).translate(indices)
         return decision
 
 
@@ -63,6 +82,7 @@ class Referee:
 
     def _batches(self, arm: Arm, at_once: int, check: str | None) -> Iterator[Batch]:
         """As published, one program plays every episode. Otherwise each has it loaded anew."""
+        self._program.game = arm.rules
         self._loop = Loop(arm, self._program, self._new_simulator)
         for number, each in enumerate(self._loop.rounds(at_once)):
             self._ask("announce", episodes=_in_words(each, arm, number))
@@ -74,6 +94,11 @@ class Referee:
             if check == MEMORY and number == 0 and not arm.is_serial:
                 conduct["carries_memory"] = self._carries_memory(each)
             yield batch
+
+    @property
+    def simulator(self) -> Simulator:
+        """That of the episodes under way."""
+        return self._simulator
 
     def _begin(self, of: Round, renews: bool = True) -> None:
         self._simulator: Simulator = self._loop.simulator(of)

@@ -34,7 +34,9 @@ class Simulator(ABC):
             raise InputError("seeds is empty. Give one seed for each environment.")
         self._count, self.steps, self.length = len(seeds), steps, steps - overtime
         self.steps_played: int | None = None
-        self.is_blind = False
+        self.is_blind, self.resets = False, 0
+        self._seeds: Seeds = [None] * len(seeds)
+        self._episodes = 0  # that have been played since it was seeded
 
     def __len__(self) -> int:
         return self._count
@@ -71,10 +73,22 @@ class Simulator(ABC):
         for seed in seeds:
             if seed is not None and not is_whole(seed, 0):
                 raise InputError(f"A seed must be a whole number, 0 or more, not {seed!r}.")
-        self._seed([None if seed is None else int(seed) for seed in seeds])
+        self._seeds, self._episodes = [None if seed is None else int(seed) for seed in seeds], 0
+        self._seed(self._seeds)
+
+    def policy_seeds(self) -> list[int]:
+        """For a defender's own draws in this episode. In the first, they are the worlds'."""
+
+        def later(seed: int | None) -> int:
+            entropy = None if seed is None else [seed, self._episodes]
+            return int(np.random.SeedSequence(entropy).generate_state(1)[0])
+
+        return [later(seed) if seed is None or self._episodes else seed for seed in self._seeds]
 
     def reset(self, seeds: Seeds | None = None) -> None:
         """With no seeds, each stream runs on."""
+        self._episodes += bool(self.steps_played)
+        self.resets += 1
         if seeds is not None:
             self.seed(seeds)
         self._reset()

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from cage_audit.core.errors import InputError, is_whole
 from cage_audit.core.game import GameSettings
 from cage_audit.core.registry import game_named
+from cage_audit.games.features import features_from
 from cage_audit.games.messages import pack_messages
 from cage_audit.games.simulator import Seeds
 
@@ -55,7 +56,9 @@ class BatchEnv(Reseedable):
     ) -> None:
         self.simulator = simulator = game_named(game).simulator(_listed(seeds), settings)
         self.scenario = deepcopy(simulator.scenario)  # other simulators share a named one
-        self.features = simulator.features(**features)
+        self.game, self.settings, self.options = game, settings, dict(features)
+        self.features = features_from(simulator.features, features)
+        self.next_messages: NDArray[np.uint8] | None = None  # for a step that is given none
         self.layout = layout = self.features.layout
         self._shape = len(simulator), len(layout.agents)
         self._is_solo = len(layout.agents) == 1
@@ -106,14 +109,25 @@ class BatchEnv(Reseedable):
 
     # For the environments that stand on this one.
 
+    @property
+    def batch(self) -> "BatchEnv":
+        return self
+
+    def as_actions(self, indices: NDArray[np.int64]) -> Any:
+        """What `step` takes for indices [world, agent]."""
+        return indices.reshape(self._given_shape)
+
     def begin(self, seeds: Seeds | None) -> None:
+        self.next_messages = None
         self.simulator.reset(seeds)
         self.features.start()
 
     def advance(
         self, indices: NDArray[np.int64], messages: NDArray[np.uint8] | None = None
     ) -> None:
+        messages = self.next_messages if messages is None else messages
         self.simulator.step(self.features.translate(indices), messages)
+        self.next_messages = None
         self.features.update()
 
     def packed(self, bits: ArrayLike, senders: tuple[int, ...]) -> NDArray[np.uint8]:

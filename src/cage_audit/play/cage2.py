@@ -87,6 +87,9 @@ class Cage2Env(Reseedable, gymnasium.Env):
         """Keep the state, with other draws to come."""
         self.batch.reseed(seed)
 
+    def as_actions(self, indices: NDArray[np.int64]) -> int:
+        return indices.item()
+
     def action_masks(self) -> NDArray[np.bool_]:
         """Every action is always legal. Trainers that mask ask for this."""
         return np.ones(len(self.action_labels), bool)

@@ -157,6 +157,9 @@ class Cage4Env(Reseedable, ParallelEnv):
         self.batch.reseed(seed)
         self._is_seeded = True
 
+    def as_actions(self, indices: NDArray[np.int64]) -> dict[str, int]:
+        return dict(zip(AGENT_NAMES, indices[0].tolist(), strict=True))
+
     def raw_observation(self, agent: str) -> dict[str, Any]:
         return self.batch.raw_observation(agent)
 

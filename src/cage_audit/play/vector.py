@@ -13,6 +13,7 @@ from cage_audit.core.errors import InputError, is_whole
 from cage_audit.core.game import GameSettings
 from cage_audit.core.registry import game_named, parts_of
 from cage_audit.core.settings_files import unknown
+from cage_audit.games.features import GRAPH
 from cage_audit.play.batch import (
     BatchEnv,
     Reseedable,
@@ -68,10 +69,10 @@ class VectorGame(Reseedable, VectorEnv):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.state_labels, self.state_space = batch.state_labels, batch.state_space
-        self.scenario = batch.scenario
+        self.scenario, self.wiring = batch.scenario, batch.features.wiring
+        self.features = {name: True for name, is_on in sorted(features.items()) if is_on}
         self._sleeps, self._everyone = np.tile(batch.layout.sleep, games), np.ones(num_envs, bool)
         self._mask: NDArray[np.bool_] | None = None
-        self._messages: NDArray[np.uint8] | None = None
         self._last_own_rewards: NDArray[np.float64] | None = None
 
     def reset(
@@ -81,7 +82,7 @@ class VectorGame(Reseedable, VectorEnv):
             raise InputError("These games start and end together, so reset takes no reset_mask.")
         self.batch.begin(None if seed is None else seeds_from(seed, len(self.batch)))
         self._mask = self.batch.features.masks().view(bool).reshape(self.num_envs, -1)
-        self._messages = self._last_own_rewards = None
+        self._last_own_rewards = None
         return self._look()
 
     def step(self, actions: ArrayLike) -> Step:
@@ -89,8 +90,8 @@ class VectorGame(Reseedable, VectorEnv):
         if simulator.done:
             observations, infos = self.reset()
             return observations, np.zeros(self.num_envs), ~self._everyone, ~self._everyone, infos
-        self.batch.advance(indices.reshape(self._shape), self._messages)
-        self._messages = self._last_own_rewards = None
+        self.batch.advance(indices.reshape(self._shape))
+        self._last_own_rewards = None
         rewards, is_over = simulator.rewards().repeat(self.agents), simulator.done
         observations, infos = self._look()
         if is_over and self.metadata["autoreset_mode"] is vector.AutoresetMode.SAME_STEP:
@@ -132,7 +133,12 @@ class VectorGame(Reseedable, VectorEnv):
 
     def say(self, messages: ArrayLike) -> None:
         """Have each agent send bits [environment, bit] with its next action."""
-        self._messages = self.batch.packed(messages, (self.num_envs,)).reshape(self._shape)
+        bytes_ = self.batch.packed(messages, (self.num_envs,))
+        self.batch.next_messages = bytes_.reshape(self._shape)
+
+    def as_actions(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
+        """What `step` takes for indices [game, agent]."""
+        return indices.ravel()
 
     # What CybORG hides from a defender.
 
@@ -152,22 +158,26 @@ class VectorGame(Reseedable, VectorEnv):
 
     def _look(self) -> tuple[NDArray[np.int8], Infos]:
         assert self._mask is not None
+        observations = self.batch.features.observe().reshape(self.num_envs, -1)
         # Gymnasium pairs each key with one that says which environments have it.
-        return self.batch.features.observe().reshape(self.num_envs, -1), {
+        infos: Infos = {
             "action_mask": self._mask.copy(),
             "_action_mask": self._everyone.copy(),
             "free": self._simulator.free().ravel(),
             "_free": self._everyone.copy(),
         }
+        if self.wiring:
+            agents = np.arange(self.num_envs) % self.agents
+            infos[GRAPH] = self.wiring.graph(observations, self._mask, agents)
+        return observations, infos
 
 
 def vector_of(game: str, num_envs: int, seed: int | None, options: dict[str, Any]) -> VectorGame:
     rules, own = game_named(game), ("autoreset", "render_mode")
-    known = [*rules.environment, *rules.feature_options, *own]
+    of_features = (*rules.feature_options, GRAPH)
+    known = [*rules.environment, *of_features, *own]
     if foreign := sorted(options.keys() - known):
         raise unknown(f"{rules.title} option", foreign[0], known)
     settings = {key: options.get(key, usual) for key, usual in rules.environment.items()}
-    features, rest = (
-        {k: options[k] for k in keys if k in options} for keys in (rules.feature_options, own)
-    )
+    features, rest = ({k: options[k] for k in keys if k in options} for keys in (of_features, own))
     return VectorGame(game, num_envs, GameSettings(**settings), features, seed, **rest)

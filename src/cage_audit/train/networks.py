@@ -1,6 +1,64 @@
-"""The general PPO's plain network, which maps observations to logits and a value."""
+"""What the general PPO asks of a network, and its plain one.
 
+A network maps observations, or a `Graph`, to logits [row, action] and values [row]. A recurrent one
+has `initial_state(rows)`, takes a state too, and returns the next one last.
+"""
+
+from typing import Any
+
+import torch
 from torch import Tensor, nn
+
+from cage_audit.core.errors import InputError
+from cage_audit.games.graph import Graph
+
+Inputs = Tensor | Graph
+State = tuple[Tensor, ...] | Tensor | None  # each [row, ...]
+
+
+def first_state(network: Any, rows: int, device: torch.device) -> State:
+    """None unless it is recurrent."""
+    if not hasattr(network, "initial_state"):
+        return None
+    state = network.initial_state(rows)
+    if any(len(part) != rows for part in parts_in(state)):
+        shapes = [tuple(part.shape) for part in parts_in(state)]
+        raise InputError(f"initial_state({rows}) must have {rows} rows, but has shapes {shapes}.")
+    return like(state, [part.to(device) for part in parts_in(state)])
+
+
+def parts_in(state: State) -> tuple[Tensor, ...]:
+    return () if state is None else (state,) if isinstance(state, Tensor) else tuple(state)
+
+
+def like(state: State, parts: list[Tensor]) -> State:
+    return parts[0] if isinstance(state, Tensor) else tuple(parts) or None
+
+
+def outputs_of(
+    network: nn.Module, inputs: Inputs, state: State, shape: tuple[int, ...]
+) -> tuple[Tensor, Any, State]:
+    """The logits, which must have `shape`, any values, and the next state."""
+    try:
+        outputs = network(inputs) if state is None else network(inputs, state)
+    except (RuntimeError, IndexError) as error:
+        given = "a graph whose x has" if isinstance(inputs, Graph) else "observations of"
+        size = tuple((inputs.x if isinstance(inputs, Graph) else inputs).shape)
+        raise InputError(
+            f"The network failed on {given} shape {size}: {error}. Check that it was built for "
+            "this game and these features."
+        ) from error
+    logits, *rest = outputs if isinstance(outputs, tuple | list) else [outputs]
+    if state is not None:
+        if not rest or len(parts_in(rest[-1])) != len(parts_in(state)):
+            raise InputError("A recurrent network must return logits, values and its next state.")
+        state = rest.pop()
+    if (found := tuple(getattr(logits, "shape", ()))) != tuple(shape):
+        raise InputError(
+            f"The network gave logits of shape {found}. This game and these features need "
+            f"{tuple(shape)}: a row for each observation, and a column for each action."
+        )
+    return logits, rest[0] if rest else None, state
 
 
 def linear(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:

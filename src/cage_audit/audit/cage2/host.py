@@ -18,7 +18,7 @@ from cage_audit.compat.limits import NeedsCyborg
 class _Agent(Policy):
     """`act` is the agent. Its action space is a count, as `ChallengeWrapper` gives it."""
 
-    def decide(self, observations: NDArray[np.int8], step: int) -> tuple[Any, Any, Any]:
+    def decide(self, observations: NDArray[np.int8], step: int, **_: Any) -> tuple[Any, Any, Any]:
         agent: Any = self._act
         (seat,) = self._seating.seats
         self._turns.give(seat.name)

@@ -69,11 +69,12 @@ class Host(host.Host):
             return f"{first.what} ({line})" if line else first.what
         return f"more of it ({where})" if f"'{Absent.__name__}'" in str(error) else None
 
-    def on_needs_wrappers(self) -> bool:
+    def on_needs_wrappers(self, has_team: bool) -> bool:
         """Whether it plays through CybORG's wrappers, and not in the referee's own loop."""
         if self.policy is None or self.cyborg:
             return True
-        return not (self._has_engine or isinstance(self.policy, Batched))
+        needs_loop = has_team or self.policy.features is not None
+        return not (needs_loop or self._has_engine or isinstance(self.policy, Batched))
 
     def on_wrap(self, view: Any, blind: bool, steps: int) -> None:
         """Let it wrap a simulator that has just been built."""

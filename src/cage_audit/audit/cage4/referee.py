@@ -56,7 +56,7 @@ class Referee(referee.Referee):
     def play(self, arm: Arm, at_once: int, check: str | None) -> Iterator[list[Batch]]:
         if self._on_cyborg and arm.scenario != "default":
             raise InputError("The cyborg backend plays its own scenario. Leave --scenario out.")
-        self._is_wrapped = self._ask("needs_wrappers")
+        self._is_wrapped = self._ask("needs_wrappers", has_team=False)
         return super().play(arm, at_once, check)
 
     def _mirror(self, seeds: Sequence[int], settings: GameSettings) -> Simulator:
@@ -64,6 +64,8 @@ class Referee(referee.Referee):
 
     def _settle_chances(self, played: Batch, conduct: dict[str, Any]) -> None:
         """Each becomes a read if play changes with its secret withheld, and is cleared if not."""
+        if self._ask("features") is not None:  # CybORG's wrappers cannot give those
+            return
         chances, conduct["chances"], conduct["cleared"] = conduct["chances"], [], []
         seen = {read["kind"] for read in conduct["reads"]}
         for kind in sorted({chance["kind"] for chance in chances} - seen):

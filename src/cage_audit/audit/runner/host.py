@@ -3,16 +3,13 @@
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from cage_audit.audit.runner import findings, loading
 from cage_audit.audit.runner.answers import BadAnswerError
 from cage_audit.audit.runner.generators import Generators
 from cage_audit.audit.runner.inputs import Inputs
-from cage_audit.audit.runner.policy_adapter import Policy, Seat, Seating, policy_in
+from cage_audit.audit.runner.policy_adapter import Policy, policy_in, seating_of
 from cage_audit.audit.runner.turns import LOADING, SIMULATOR, Turns
-from cage_audit.audit.runner.view import Labels, View
+from cage_audit.audit.runner.view import View
 
 
 class Host:
@@ -25,9 +22,7 @@ class Host:
 
     def __init__(self, entry: str, layout: dict[str, Any], turns: Turns, inputs: Inputs) -> None:
         self._entry, self.layout, self.turns, self._inputs = entry, layout, turns, inputs
-        agents = zip(layout["agents"], layout["actions"], layout["sizes"], strict=True)
-        seats = [Seat(agent, labels, size, Labels(labels)) for agent, labels, size in agents]
-        self.seating = Seating(seats, self.view, layout["dtype"], layout["message_bits"])
+        self.seating = seating_of(layout, self.view)
 
     def prepare(self, referee: Any, checkout: str | None, has_engine: bool) -> None:
         """Make ready for the program's first import."""
@@ -72,14 +67,17 @@ class Host:
     def simulators_generators(self) -> list[object]:
         return []
 
-    def on_start(self, masks: NDArray[np.int8], steps: int) -> None:
-        assert self.policy
-        self.policy.start(masks, steps)
+    def on_features(self) -> dict[str, Any] | None:
+        return self.policy.features if self.policy else None
 
-    def on_decide(self, observations: NDArray[np.int8], step: int) -> Any:
+    def on_start(self, **shown: Any) -> None:
+        assert self.policy
+        self.policy.start(**shown)
+
+    def on_decide(self, step: int, **seen: Any) -> Any:
         assert self.policy
         self.turns.step = step
-        answers = self.policy.decide(observations, step)
+        answers = self.policy.decide(step=step, **seen)
         self.turns.give(SIMULATOR)
         return answers
 

@@ -1,17 +1,17 @@
 """Asking a policy, `act` or `act_batch`, for a step's actions. It is the same in every game."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from operator import index
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.audit.runner.answers import BadAnswerError, Spend, bad_index
-from cage_audit.audit.runner.turns import Turns
+from cage_audit.audit.runner.turns import LOADING, Turns
 from cage_audit.audit.runner.view import Labels, View
+from cage_audit.games.graph import Wiring
 
 _OR_A_LABEL = ", or one of info['action_labels']"
 
@@ -32,10 +32,17 @@ class Seating(NamedTuple):
     message_bits: int
 
 
+def seating_of(layout: dict[str, Any], view: type[View]) -> Seating:
+    agents = zip(layout["agents"], layout["actions"], layout["sizes"], strict=True)
+    seats = [Seat(agent, labels, size, Labels(labels)) for agent, labels, size in agents]
+    return Seating(seats, view, layout["dtype"], layout["message_bits"])
+
+
 class Policy:
     """Arrays are [episode, agent, ...], padded to the largest agent's size."""
 
     episodes_at_once = 1
+    features: dict[str, Any] | None = None  # its `FEATURES`
 
     def __init__(self, act: Callable[..., Any], seating: Seating, turns: Turns) -> None:
         self._act, self._seating, self._turns = act, seating, turns
@@ -47,8 +54,23 @@ class Policy:
         entropy = (np.random.SeedSequence(seed, spawn_key=[1]) for seed in policy_seeds)
         self._streams = [*map(np.random.default_rng, entropy)]
 
-    def start(self, masks: NDArray[np.int8], steps: int) -> None:
+    def start(
+        self,
+        masks: NDArray[np.int8],
+        steps: int,
+        agents: Sequence[int] | None = None,
+        labels: list[list[str]] | None = None,
+        wiring: Sequence[Any] | None = None,
+    ) -> None:
+        """It is asked for `agents` alone. `labels` and `wiring` are those of its features."""
         seats = self._seating.seats
+        if labels:
+            masks = masks != 0
+            pairs = zip(seats, labels, strict=True)
+            seats = [seat._replace(labels=own, named=Labels(own)) for seat, own in pairs]
+        self._masks, self._wiring = masks, wiring and Wiring(*wiring)
+        self._seats = [pair for pair in enumerate(seats) if agents is None or pair[0] in agents]
+        self._sleeps = [seat.named.index["Sleep"] for seat in seats]
         self._random = np.stack([each.random((steps, len(seats))) for each in self._streams], -1)
         self._infos: list[dict[str, Any]] = [
             {
@@ -59,9 +81,33 @@ class Policy:
             for agent, seat in enumerate(seats)
         ]
 
-    def decide(self, observations: NDArray[np.int8], step: int) -> tuple[Any, Any, Any]:
+    def decide(
+        self, observations: NDArray[np.int8], step: int, **seen: Any
+    ) -> tuple[Any, Any, Any]:
         """The indices chosen, the messages as bytes, and any spend."""
         raise NotImplementedError
+
+    def _ask(
+        self,
+        agent: int,
+        seat: Seat,
+        episodes: int | slice,
+        observations: NDArray[np.int8],
+        features: NDArray[np.int8] | None = None,
+        free: NDArray[np.bool_] | None = None,
+    ) -> Any:
+        info = self._infos[agent]
+        own = observations[episodes, agent, : seat.size].astype(self._seating.dtype)
+        info["view"] = self._seating.view(own, seat.named)
+        if features is not None and free is not None:
+            own, info["free"] = features[episodes, agent].copy(), free[episodes, agent]
+            if self._wiring:
+                agents = np.full(len(features), agent)
+                info["graph"] = self._wiring.graph(
+                    features[:, agent], self._masks[:, agent], agents
+                )
+        self._turns.give(seat.name)
+        return self._act(seat.name, own, info)
 
     def end(self) -> None:
         """The episodes are over."""
@@ -98,44 +144,41 @@ def index_of(seat: Seat, action: Any) -> int:
 
 
 class Plain(Policy):
-    def start(self, masks: NDArray[np.int8], steps: int) -> None:
-        super().start(masks, steps)
+    def start(self, *given: Any, **named: Any) -> None:
+        super().start(*given, **named)
         self._numbers = self._random[..., 0].tolist()
         for seat, info in zip(self._seating.seats, self._infos, strict=True):
             info["action_mask"] = info["action_mask"][0]
             if raw := self.raw_observation:
                 info["raw_observation"] = lambda name=seat.name, raw=raw: raw(name)
 
-    def decide(self, observations: NDArray[np.int8], step: int) -> tuple[Any, Any, Any]:
-        seats, view, dtype, _ = self._seating
-        rows, choices, messages = observations[0].astype(dtype), [], []
-        for agent, seat in enumerate(seats):
-            own, info = rows[agent, : seat.size], self._infos[agent]
-            info["view"], info["random"] = view(own, seat.named), self._numbers[step][agent]
-            self._turns.give(seat.name)
-            action, message = self._act(seat.name, own, info), 0
+    def decide(
+        self, observations: NDArray[np.int8], step: int, **seen: Any
+    ) -> tuple[Any, Any, Any]:
+        choices, messages = self._sleeps.copy(), [0] * len(self._sleeps)
+        for agent, seat in self._seats:
+            self._infos[agent]["random"] = self._numbers[step][agent]
+            action, message = self._ask(agent, seat, 0, observations, **seen), 0
             if isinstance(action, dict):
                 action, message = self._parts(seat, action, ())
-            choices.append(index_of(seat, action))
-            messages.append(int(message))
+            choices[agent], messages[agent] = index_of(seat, action), int(message)
         return [choices], [messages], self._spend.take()
 
 
 class Batched(Policy):
     episodes_at_once = 100
 
-    def decide(self, observations: NDArray[np.int8], step: int) -> tuple[Any, Any, Any]:
-        seats, view, dtype, _ = self._seating
+    def decide(
+        self, observations: NDArray[np.int8], step: int, **seen: Any
+    ) -> tuple[Any, Any, Any]:
         shape = observations.shape[:2]
-        choices, messages = np.empty(shape, np.int64), np.zeros(shape, np.uint8)
-        for agent, seat in enumerate(seats):
-            own, info = observations[:, agent, : seat.size].astype(dtype), self._infos[agent]
-            info["view"], info["random"] = view(own, seat.named), self._random[step, agent]
-            self._turns.give(seat.name)
-            actions = self._act(seat.name, own, info)
+        choices, messages = np.tile(self._sleeps, (shape[0], 1)), np.zeros(shape, np.uint8)
+        for agent, seat in self._seats:
+            self._infos[agent]["random"] = self._random[step, agent]
+            actions = self._ask(agent, seat, slice(None), observations, **seen)
             if isinstance(actions, dict):
                 actions, messages[:, agent] = self._parts(seat, actions, shape[:1])
-            choices[:, agent] = _indices_of(seat, actions, len(own))
+            choices[:, agent] = _indices_of(seat, actions, shape[0])
         return choices, messages, {}
 
 
@@ -154,8 +197,29 @@ def _indices_of(seat: Seat, answer: Any, episodes: int) -> Any:
     return [index_of(seat, action) for action in actions.tolist()]
 
 
-def policy_in(module: ModuleType, seating: Seating, turns: Turns) -> Policy | None:
+def features_in(module: object) -> dict[str, Any] | None:
+    """Its `FEATURES`, for the referee to check. A program may use the name for its own ends."""
+    given = getattr(module, "FEATURES", None)
+    if isinstance(given, Mapping):
+        return {str(k): bool(v) if _is_flag(v) else repr(v) for k, v in given.items()}
+    names = [given] if isinstance(given, str) else given
+    if isinstance(names, list | tuple | set) and {*map(str, names)} & {
+        "memory",
+        "aligned",
+        "graph",
+    }:
+        raise BadAnswerError(LOADING, "needs FEATURES to be a dict, such as {'memory': True}")
+    return None
+
+
+def _is_flag(value: object) -> bool:
+    return isinstance(value, int | np.bool_) and value in (0, 1)
+
+
+def policy_in(module: object, seating: Seating, turns: Turns) -> Policy | None:
     for name, kind in (("act_batch", Batched), ("act", Plain)):
         if callable(act := getattr(module, name, None)):
-            return kind(act, seating, turns)
+            policy = kind(act, seating, turns)
+            policy.features = features_in(module)
+            return policy
     return None

@@ -60,6 +60,7 @@ class Server:
             "team": str(getattr(described, "TEAM", "")),
             "technique": str(getattr(described, "TECHNIQUE", "")),
             "episodes_at_once": host.policy.episodes_at_once if host.policy else 1,
+            "features": host.on_features(),
             "sources": loading.own_sources(),
             "python": platform.python_version(),
             "libraries": inputs.libraries(),

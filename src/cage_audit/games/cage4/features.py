@@ -1,16 +1,18 @@
 """How CAGE 4's agents see and act, in any of the ways that `numbering.py` lists."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.games import features
-from cage_audit.games.cage4.engine.actions import SLEEP
+from cage_audit.games.cage4.engine.actions import SLEEP, TARGETS, Verb
 from cage_audit.games.cage4.engine.flat import is_available
-from cage_audit.games.cage4.engine.layout import AGENT_NAMES, BLUE_AGENTS
+from cage_audit.games.cage4.engine.layout import AGENT_NAMES, BLUE_AGENTS, HOST_NAMES, SUBNET_NAMES
 from cage_audit.games.cage4.memory import MEMORY, remember
 from cage_audit.games.cage4.numbering import REMEMBERED, UNUSED, numbering
+from cage_audit.games.graph import Plan
 from cage_audit.games.simulator import check_indices
 from cage_audit.jit import kernel
 
@@ -58,6 +60,22 @@ class Features(features.Features):
         masks = np.empty((len(self._simulator), *self._table.shape), np.int8)
         _fill_masks(self._simulator.worlds, self._table, masks)
         return masks
+
+    def plan(self) -> Plan:
+        zones = {h: zone for h in HOST_NAMES for zone in SUBNET_NAMES if h.startswith(zone)}
+        servers = {host: {"server": 1} for host in HOST_NAMES if "_server_" in host}
+        return Plan(zones, traits=servers | {zone: {zone: 1} for zone in SUBNET_NAMES})
+
+    @cached_property
+    def _indices(self) -> NDArray[np.int64]:
+        """[agent, action]. One that has no index, such as a router's, gets Sleep's."""
+        indices = self.layout.sleep[:, None].repeat(len(Verb) * TARGETS, axis=1)
+        agents, places = np.nonzero(self._table != UNUSED)
+        indices[agents, self._table[agents, places]] = places
+        return indices
+
+    def indices_of(self, actions: NDArray) -> NDArray[np.int64]:
+        return self._indices[np.arange(BLUE_AGENTS), actions]
 
     def translate(self, indices: NDArray[np.int64]) -> NDArray[np.int16]:
         if not _translate(self._simulator.worlds, indices, self._table, self.limits, self._actions):
