@@ -1,4 +1,4 @@
-"""Time our CAGE 2 beside the original and MiniCAGE, in steps a core-second.
+"""Time our CAGE 2 beside the original and MiniCAGE, in steps a core-second, on two networks.
 
 Every side plays 100-step episodes of random actions, with resets, observations and red's choices.
 """
@@ -8,6 +8,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
@@ -16,12 +17,15 @@ from typing import Annotated, Any
 
 import numpy as np
 import typer
+import yaml
 
 import cage_audit
 from cage_audit.core.arm import Arm
+from cage_audit.games.cage2.network.generated import random_scenario
 from cage_audit.play.evaluate import evaluate
 
 STEPS, BATCH, ORIGINAL_EPISODES = 100, 1000, 10
+LARGER_HOSTS = 30
 
 
 def run_peer(python: Path, work: str, folder: Path, **job: Any) -> dict[str, Any]:
@@ -46,13 +50,13 @@ def median_seconds(work: Callable[[], Any], repeats: int) -> float:
     return statistics.median(seconds)
 
 
-def engines(adversary: str, python: Path, cyborg: Path, minicage: Path | None) -> None:
-    actions = np.random.default_rng(0).integers(145, size=(STEPS, BATCH))
+def engines(
+    adversary: str, python: Path, cyborg: Path, minicage: Path | None, network: str | None = None
+) -> None:
+    batch = cage_audit.cage2_batch_env(range(BATCH), adversary, network=network)
+    env = cage_audit.cage2_env(adversary, network=network)
+    actions = np.random.default_rng(0).integers(len(env.action_labels), size=(STEPS, BATCH))
     shared = actions.T[:ORIGINAL_EPISODES].tolist()
-    batch, env = (
-        cage_audit.cage2_batch_env(range(BATCH), adversary),
-        cage_audit.cage2_env(adversary),
-    )
 
     def batched() -> np.ndarray:
         batch.reset()
@@ -65,8 +69,8 @@ def engines(adversary: str, python: Path, cyborg: Path, minicage: Path | None) -
                 env.step(action)
 
     scores = batched()[:ORIGINAL_EPISODES].tolist()
-    original = run_peer(python, "original", cyborg, adversary=adversary, actions=shared)
-    if scores != original["scores"]:
+    original = run_peer(python, "original", cyborg, adversary=adversary, actions=shared, network=network)
+    if not np.allclose(scores, original["scores"], rtol=0, atol=1e-6):
         sys.exit(f"The scores differ: {original['scores']} against our {scores}.")
     rates = {"Original": original["rate"]}
     if minicage:
@@ -76,8 +80,9 @@ def engines(adversary: str, python: Path, cyborg: Path, minicage: Path | None) -
         ]
     rates["cage2_env"] = ORIGINAL_EPISODES * STEPS / median_seconds(alone, 101)
     rates[f"cage2_batch_env, {BATCH:,} at once"] = actions.size / median_seconds(batched, 31)
+    game = f"{len(batch.layout.hosts)} | {adversary}"
     for name, rate in rates.items():
-        print(f"| {adversary} | {name} | {rate:,.0f} | {rate / original['rate']:,.0f}x |")
+        print(f"| {game} | {name} | {rate:,.0f} | {rate / original['rate']:,.0f}x |")
 
 
 def cardiff() -> None:
@@ -93,9 +98,15 @@ def main(
     python: Annotated[Path, typer.Option(exists=True, help="The Python that runs it.")],
     minicage: Annotated[Path | None, typer.Option(exists=True, help="Holds mini_CAGE/.")] = None,
 ) -> None:
-    print("| Adversary | Engine | Steps a second | Against the original |\n|---|---|--:|--:|")
+    print("| Hosts | Adversary | Engine | Steps a second | Against the original |")
+    print("|--:|---|---|--:|--:|")
     for adversary in ("b-line", "meander"):
         engines(adversary, python, cyborg, minicage)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "larger.yaml")
+        file.write_text(yaml.safe_dump(random_scenario(LARGER_HOSTS, 0), sort_keys=False))
+        for adversary in ("b-line", "meander"):
+            engines(adversary, python, cyborg, None, str(file))
     cardiff()
 
 

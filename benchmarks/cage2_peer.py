@@ -15,8 +15,8 @@ def original(job: dict) -> dict:
     from CybORG.Agents.Wrappers import ChallengeWrapper
 
     red = {"b-line": Agents.B_lineAgent, "meander": Agents.RedMeanderAgent}[job["adversary"]]
-    scenario = f"{job['folder']}/CybORG/Shared/Scenarios/Scenario2.yaml"
-    env = ChallengeWrapper("Blue", CybORG(scenario, "sim", agents={"Red": red}))
+    stock = f"{job['folder']}/CybORG/Shared/Scenarios/Scenario2.yaml"
+    env = ChallengeWrapper("Blue", CybORG(job["network"] or stock, "sim", agents={"Red": red}))
     began, scores = time.process_time(), []
     for seed, actions in enumerate(job["actions"]):
         random.seed(seed)

@@ -91,7 +91,9 @@ def audit(defender: Location, out: Location | None = None, **options: Any) -> "A
     from cage_audit.audit import run
 
     options |= {key: Path(options[key]) for key in ("prices", "cyborg") if options.get(key)}
-    options |= {key: str(options[key]) for key in ("scenario", "python") if options.get(key)}
+    options |= {
+        key: str(options[key]) for key in ("scenario", "network", "python") if options.get(key)
+    }
     options["adversaries"] = [*map(str, options.get("adversaries") or ())]
     try:
         return run.audit(str(defender), Path(out) if out else None, **options)
@@ -161,7 +163,8 @@ def play(
 
 
 def _arm(defender: Location, options: dict[str, Any]) -> Arm:
-    texts = {key: str(options[key]) for key in ("adversary", "scenario") if key in options}
+    files = ("adversary", "scenario", "network")
+    texts = {key: str(options[key]) for key in files if options.get(key) is not None}
     try:
         return Arm.model_validate({"defender": str(defender), **options, **texts})
     except ValidationError as error:

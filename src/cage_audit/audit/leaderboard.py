@@ -7,7 +7,8 @@ After a change that moves a built-in defender's score, or to add a new one's ent
 import json
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import adversary_file
 from cage_audit.core.files import write_atomically
-from cage_audit.core.game import USUAL_GAME
+from cage_audit.core.game import USUAL_GAME, GameSettings
 from cage_audit.defenders.built_in import BuiltIn
 from cage_audit.report import leaderboard
 from cage_audit.report.card import Card, card_of, read_card
@@ -37,19 +38,35 @@ def compare(results: Sequence[Result], margin: float = 5, **conditions: Any) -> 
     cards = cards_of(results, **conditions)
     if not cards:
         game, revision = _game_of([], set(), conditions.get("game"), conditions.get("revision"))
-        cards = cards_of([*_entries(game, revision)], **conditions)
+        cards = cards_of(_fitting(_entries(game, revision).values(), conditions), **conditions)
         cards.sort(key=lambda card: -card.score.mean)
     elif len(cards) == 1:
         _entries(cards[0].game, cards[0].revision)
-        cards = cards_of([*cards, *(entry.name for entry in rivals(cards[0]))], **conditions)
+        cards = cards_of([*cards, *_fitting(rivals(cards[0]), conditions)], **conditions)
         own, known = ((card.steps, card.scenario.changes) for card in (cards[0], cards[-1]))
         if own != known:
             raise InputError(
                 f"{cards[0].artifact.name} was played with other steps or rules than the "
-                "leaderboard. Give the same --steps and --scenario, and the built-in defenders are "
-                "played with them."
+                "leaderboard. Give the same --steps, --scenario and --network, and the built-in "
+                "defenders are played with them."
             )
     return Ranking(cards, margin)
+
+
+def _fitting(entries: Iterable[Entry], conditions: dict[str, Any]) -> list[str]:
+    """The names of those that can play the network asked for."""
+
+    def fits(entry: Entry) -> bool:
+        asked = {
+            key: str(conditions[key]) for key in ("scenario", "network") if conditions.get(key)
+        }
+        idle = Arm(game=entry.settings["game"], defender="sleep", adversary="sleep", **asked)
+        built_in = registry.built_in(entry.settings["defender"], idle.game)
+        with suppress(InputError):
+            return not (built_in and built_in.check(idle))
+        return False
+
+    return [entry.name for entry in entries if not conditions.get("network") or fits(entry)]
 
 
 def _entries(game: str, revision: str) -> dict[str, Entry]:
@@ -66,13 +83,14 @@ def cards_of(
     revision: str | None = None,
     steps: int | None = None,
     scenario: str | None = None,
+    network: str | None = None,
     is_matched: bool = False,
 ) -> list[Card]:
     """Each is a card, an audit's folder, a trace, or a name on the leaderboard.
 
     Names are taken from the game and revision of the first other result. For other `steps` or
-    another `scenario` than the leaderboard's, they are played now, against that result's adversary
-    and on its seeds. If `is_matched`, so are they wherever the leaderboard lacks its episodes.
+    another `scenario` or `network`, they are played now, against that result's adversary and on
+    its seeds. If `is_matched`, so are they wherever the leaderboard lacks its episodes.
     """
     given = {
         place: result if isinstance(result, Card) else read_card(Path(result))
@@ -81,11 +99,12 @@ def cards_of(
     }
     own = list(given.values())
     for card in own:
-        check_conditions(card, game, revision, steps, scenario)
+        check_conditions(card, game, revision, steps, scenario, network)
     names = {str(result).lower() for result in results if _is_name(result)}
     game, revision = _game_of(own, names, game, revision)
     changes = _settings_of(own[0]) if own else {}
-    changes |= {key: value for key, value in [("steps", steps), ("scenario", scenario)] if value}
+    asked = {"steps": steps, "scenario": scenario, "network": network and str(network)}
+    changes |= {key: value for key, value in asked.items() if value}
 
     def named(name: str) -> Card:
         entries = _entries(game, revision)
@@ -96,7 +115,7 @@ def cards_of(
             )
         card = card_beside(entry, own)
         lacks = is_matched and (unlike(card, own[0]) or shared_seeds(card, own[0]) != own[0].seeds)
-        if steps or scenario or lacks:
+        if any(asked.values()) or lacks:
             return played(entry, **changes)
         return card.on_seeds(own[0].seeds) if is_matched and own[0].seeds else card
 
@@ -131,7 +150,12 @@ def _settings_of(card: Card) -> dict[str, Any]:
 
 
 def check_conditions(
-    card: Card, game: str | None, revision: str | None, steps: int | None, scenario: str | None
+    card: Card,
+    game: str | None,
+    revision: str | None,
+    steps: int | None,
+    scenario: str | None,
+    network: str | None = None,
 ) -> None:
     """A result says itself how it was played, so an option can only agree with it."""
     asked = {
@@ -141,9 +165,15 @@ def check_conditions(
     }
     found = {key: getattr(card, key) for key, value in asked.items() if value}
     wrong = {key: value for key, value in found.items() if value != asked[key]}
-    if scenario and not wrong:
-        arm = Arm(game=card.game, defender="sleep", scenario=scenario)
-        if arm.rules.scenario_changes(arm.settings) != card.scenario.changes:
+    if (scenario or network) and not wrong:
+        settings = GameSettings(scenario=scenario or "default", network=network)
+        ours, theirs = (
+            dict(card.scenario.changes),
+            registry.game_named(card.game).scenario_changes(settings),
+        )
+        if ours.pop("network", None) != theirs.pop("network", None):
+            wrong = {"network": card.scenario.network}
+        elif scenario and ours != theirs:
             wrong = {"scenario": card.scenario.name}
     for key, value in wrong.items():
         raise InputError(

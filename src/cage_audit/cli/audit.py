@@ -16,6 +16,7 @@ Game = Annotated[str | None, Option(help=f"cage4 or cage2. {_OF_NAMES}")]
 Revision = Annotated[str | None, Option(help=f"latest or, in CAGE 2, leaderboard. {_OF_NAMES}")]
 Steps = Annotated[int | None, Option(min=1, help="Play the names now, for this many steps.")]
 Scenario = Annotated[str | None, Option(help="Play the names now, under this scenario.")]
+Network = Annotated[str | None, Option(help="Play the names now, on this network of CAGE 2's.")]
 _ONLY_IN_THE_REPORT = ("leaderboard", "losses")
 
 
@@ -29,6 +30,9 @@ def audit(
     game: Annotated[str, Option(help="cage4 or cage2.")] = "cage4",
     revision: Annotated[str, Option(help="latest or, in CAGE 2, leaderboard.")] = "latest",
     scenario: Annotated[str, Option(help="default, repaired, or a .yaml file.")] = "default",
+    network: Annotated[
+        str | None, Option(help="For CAGE 2: a scenario file of CybORG's, or Scenario1b.")
+    ] = None,
     steps: Annotated[
         int | None, Option(help="An episode's length. By default, as in the game's own score.")
     ] = None,
@@ -73,6 +77,7 @@ def audit(
         game=game,
         revision=revision,
         scenario=scenario,
+        network=network,
         **({} if steps is None else {"steps": steps}),
         episodes=episodes,
         first_seed=first_seed,
@@ -113,6 +118,7 @@ def card(
     revision: Revision = None,
     steps: Steps = None,
     scenario: Scenario = None,
+    network: Network = None,
     as_json: AsJson = False,
 ) -> None:
     """Make the disclosure card of any trace."""
@@ -125,7 +131,7 @@ def card(
     first = Path(traces[0])
     are_traces = len(traces) > 1 or (first.is_file() and first.suffix != ".json")
     result = card_of([Trace(Path(path)) for path in traces]) if are_traces else traces[0]
-    (made,) = cards_of([result], game, revision, steps, scenario)
+    (made,) = cards_of([result], game, revision, steps, scenario, network)
     if out:
         write_card(made, out)
     print(made.model_dump_json() if as_json else as_text(card_table(made), with_note=True))
@@ -146,11 +152,12 @@ def compare(
     revision: Revision = None,
     steps: Steps = None,
     scenario: Scenario = None,
+    network: Network = None,
     as_json: AsJson = False,
 ) -> None:
     """Rank results, and say if they can be compared. One alone is set among the leaderboard."""
     from cage_audit.audit.groups import compare_all
 
     options = {"game": game, "revision": revision, "steps": steps, "scenario": scenario}
-    found = compare_all(results or [], group, out, margin, **options)
+    found = compare_all(results or [], group, out, margin, **options, network=network)
     print(json.dumps(found.as_json()) if as_json else found)

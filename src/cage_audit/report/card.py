@@ -27,7 +27,7 @@ _GENERATORS = "its own, with Python's, numpy's and torch's generators seeded"
 _TOLD = {
     *("game", "revision", "scenario", "steps", "adversary", "protocol", "first_seed", "episodes"),
     *("defender", "weights", "patches", "sampler", "draw"),
-    *("rule", "gap", "budget", "delivery", "cap", "prices", "blind"),
+    *("rule", "gap", "budget", "delivery", "cap", "prices", "blind", "network"),
 }
 
 ByDraw = list[list[float]]  # [draw][episode]
@@ -58,6 +58,7 @@ class Simulator(_Part):
 class Scenario(_Part):
     name: str = "default"
     changes: dict[str, Any] = {}
+    network: str | None = None  # its name, if it is not the game's own. `changes` has its digest.
 
 
 class Adversary(_Part):
@@ -212,7 +213,11 @@ def card_of(
     files = _files_opened(conducts)
     return Card(
         **{key: arm[key] for key in ("game", "revision", "steps", "first_seed", "episodes")},
-        scenario=Scenario(name=Path(arm["scenario"]).name, changes=header["scenario"]),
+        scenario=Scenario(
+            name=Path(arm["scenario"]).name,
+            changes=header["scenario"],
+            network=header.get("network", {}).get("name"),
+        ),
         artifact=_artifact(header, files),
         simulator=_simulator(header),
         adversary=_adversary(header),

@@ -70,9 +70,12 @@ def game_of(card: Card) -> str:
 
 
 def scenario_of(card: Card) -> str:
-    if not card.scenario.changes:
-        return "the game's own"
-    return f"{card.scenario.name}, unlike the game's own in {json.dumps(card.scenario.changes)}"
+    changes, said = dict(card.scenario.changes), []
+    if digest := changes.pop("network", None):
+        said.append(f"the network {card.scenario.network} ({digest})")
+    if changes:
+        said.append(f"{card.scenario.name}, unlike the game's own in {json.dumps(changes)}")
+    return ", and ".join(said) or "the game's own"
 
 
 def reads_of(*cards: Card) -> str:
@@ -87,7 +90,10 @@ def protocol_of(cards: Sequence[Card]) -> str:
     seeds = f"on seeds {seeds_of(card)}, each with a new simulator"
     if card.protocol == "as-published":
         seeds = f"on {seeds_of(card)}, as the challenge's evaluator does"
-    under = f" under the scenario {card.scenario.name}" * bool(card.scenario.changes)
+    under = f" under the scenario {card.scenario.name}" * bool(
+        {*card.scenario.changes} - {"network"}
+    )
+    under += f" on the network {card.scenario.network}" * bool(card.scenario.network)
     redrawn = f", and {listed([*map(str, draws)], 'or')} draws of its sampling" * (draws != [1])
     conditions = f" Conditions: {conditions_of(card)}." * (conditions_of(card) != "none")
     return (

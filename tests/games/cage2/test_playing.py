@@ -9,7 +9,7 @@ from cage_audit import cage2_env
 from cage_audit.core.arm import Arm
 from cage_audit.core.registry import parts_of
 from cage_audit.games.cage2 import scenario
-from cage_audit.games.cage2.network import as_network, stock
+from cage_audit.games.cage2.network import as_network, stock_scenario
 from cage_audit.games.cage2.spec import HOST_OF, VERB_OF, Decoy, Effect, Verb
 from cage_audit.play.evaluate import evaluate
 from cage_audit.traces.reader import Trace
@@ -150,7 +150,7 @@ def test_what_is_not_cage_2s_is_refused_by_name(settings, message):
 
 def test_an_edited_default_that_no_recording_meets_is_noticed(monkeypatch):
     assert parts_of("cage2").original().is_repeated()
-    edited = stock.SCENARIOS["Scenario2"]()
+    edited = stock_scenario()
     edited["Hosts"]["Defender"]["ConfidentialityValue"] = "High"
     rules = scenario.network_rules
     monkeypatch.setattr(

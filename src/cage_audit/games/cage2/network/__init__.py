@@ -1,4 +1,4 @@
-"""CAGE 2's networks, in CybORG's own scenario format. `docs/networks.md` describes it."""
+"""CAGE 2's networks, in CybORG's own scenario format. `docs/cage2.md` describes it."""
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
@@ -23,15 +23,20 @@ __all__ = [
     "facts_of",
     "network_from",
     "outline_of",
-    "stock_network",
+    "stock_network", "stock_scenario",
 ]
 
 NetworkLike: TypeAlias = Network | Mapping[str, Any] | str | PathLike[str] | None
 
 
+def stock_scenario(name: str = "Scenario2") -> dict[str, Any]:
+    """What CybORG's file of that name holds, to edit or to save."""
+    return SCENARIOS[name]()
+
+
 @cache
 def stock_network(name: str = "Scenario2") -> Network:
-    return read_network(Field(SCENARIOS[name]()), name, images_in(None))
+    return read_network(Field(stock_scenario(name)), name, images_in(None))
 
 
 def as_network(given: NetworkLike, images: Path | None = None) -> Network:
