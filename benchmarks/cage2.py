@@ -69,7 +69,9 @@ def engines(
                 env.step(action)
 
     scores = batched()[:ORIGINAL_EPISODES].tolist()
-    original = run_peer(python, "original", cyborg, adversary=adversary, actions=shared, network=network)
+    original = run_peer(
+        python, "original", cyborg, adversary=adversary, actions=shared, network=network
+    )
     if not np.allclose(scores, original["scores"], rtol=0, atol=1e-6):
         sys.exit(f"The scores differ: {original['scores']} against our {scores}.")
     rates = {"Original": original["rate"]}

@@ -75,7 +75,9 @@ def test_limits_and_gaps_name_their_fix():
     reordered["Agents"]["Blue"] = reordered["Agents"].pop("Blue")
     for message, scenario in {
         "65 hosts, over the limit of 64": random_scenario(65, 0),
-        r"14 addresses, for \d+ hosts. Write 27": edited("Subnets/User/Size", 20, random_scenario(45, 0)),
+        r"14 addresses, for \d+ hosts. Write 27": edited(
+            "Subnets/User/Size", 20, random_scenario(45, 0)
+        ),
         "Add User3, with `Interfaces: All`": edited("Agents/Blue/INT/Hosts/User3", GONE),
         "alias of an entry under Blue": shared,
         "Put Blue first": reordered,

@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 import cage_audit
+from cage_audit import api
 from cage_audit.compat.original.cage2.recordings import read_recording
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
@@ -40,7 +41,7 @@ def larger(tmp_path_factory):
 
 def traced(path, defender, network, **options):
     options = {"adversary": "b-line", "steps": 40, "episodes": 8, "network": network} | options
-    cage_audit.evaluate(defender, game="cage2", trace=path, **options)
+    api.evaluate(defender, game="cage2", trace=path, **options)
     return Trace(path)
 
 
@@ -162,7 +163,11 @@ def test_orders_that_copy_a_script_play_its_episode_in_whole_or_half_steps():
         red = scripted.worlds["red"][0]
         is_sweep, target = red["verb"] == RedVerb.SWEEP, red["target"]
         known = ordered.red_view().knows_address[0, 0]
-        host = np.argmax(known & (scripted.network.outline.subnet_of == target)) if is_sweep else target
+        host = (
+            np.argmax(known & (scripted.network.outline.subnet_of == target))
+            if is_sweep
+            else target
+        )
         open_steps(ordered.worlds, ordered.rules, action)
         ordered.order(order(MOVES[red["verb"] - 1], int(host)))
         close_steps(ordered.worlds, ordered.rules)

@@ -23,7 +23,8 @@ __all__ = [
     "facts_of",
     "network_from",
     "outline_of",
-    "stock_network", "stock_scenario",
+    "stock_network",
+    "stock_scenario",
 ]
 
 NetworkLike: TypeAlias = Network | Mapping[str, Any] | str | PathLike[str] | None
