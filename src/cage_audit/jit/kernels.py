@@ -68,21 +68,33 @@ def _build(function: Any) -> Any:
     copy = snapshot.copy(function)
     copy.__code__ = copy.__code__.replace(co_filename=str(source), co_firstlineno=1)
     dispatcher = numba.njit(**_OPTIONS)(copy)
-    _compile_again_if_damaged(dispatcher._cache)
+    _watch(dispatcher._cache)
     return dispatcher
 
 
-def _compile_again_if_damaged(stored: Any) -> None:
+def _watch(stored: Any) -> None:
+    """Compile again if what is stored is damaged, and say why there is a wait."""
     load = stored.load_overload
 
     def load_or_forget(*arguments: Any) -> Any:
         try:
-            return load(*arguments)
+            if loaded := load(*arguments):
+                return loaded
         except Exception:  # unpickling a damaged file can raise anything
             stored.flush()
-            return None
+        _announce_compiling()
+        return None
 
     stored.load_overload = load_or_forget
+
+
+@cache
+def _announce_compiling() -> None:
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    if console.is_terminal or console.is_jupyter:  # a program's log stays as it would be
+        console.print("cage-audit is compiling for this processor. This happens only once.")
 
 
 @cache

@@ -1,14 +1,39 @@
-"""Letting compiled code call a rule, through Numba's extension API."""
+"""Letting compiled code call a rule. Numba types and lowers each rule once, and only the kernel
+that calls them is optimised and turned into machine code.
+"""
 
 import inspect
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from numba import njit, types
+from numba import types
+from numba.core import codegen, compiler
+from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
-_OPTIONS = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "error_model": "numpy",
+    **dict.fromkeys(("nopython", "no_cpython_wrapper", "no_cfunc_wrapper"), True),
+}
+
+
+class _Unoptimised(codegen.JITCodeLibrary):
+    """Left alone, Numba would optimise and assemble a rule again with each of its callers."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+def _lowered(rule: Callable[..., Any], kinds: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    typing, target = cpu_target.typing_context, cpu_target.target_context
+    flags: Any = cpu_target.options.parse_as_flags(compiler.Flags(), _OPTIONS | options)
+    flags.no_compile = True
+    library = _Unoptimised(target.codegen(), rule.__qualname__)
+    return compiler.compile_extra(typing, target, rule, kinds, None, flags, {}, library)
 
 
 def _widened(kind: Any) -> Any:
@@ -24,16 +49,16 @@ def register(rule: Callable[..., Any], inline: bool, counts_references: bool) ->
 
     @cache
     def built(kinds: tuple[Any, ...]) -> Any:
-        options: Any = _OPTIONS | {"forceinline": inline, "_nrt": counts_references}
-        return njit([kinds], **options)(rule)
+        return _lowered(rule, kinds, {"forceinline": inline, "_nrt": counts_references})
 
     def signature_for(*kinds: Any) -> Any:
-        return built(tuple(map(_widened, kinds))).nopython_signatures[0]
+        return built(tuple(map(_widened, kinds))).signature
 
     signature_for.__signature__ = inspect.signature(rule)  # type: ignore[attr-defined]
     type_callable(rule)(lambda _context: signature_for)
 
     @lower_builtin(rule, types.VarArg(types.Any))
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        callee = types.Dispatcher(built(signature.args))
-        return context.get_function(callee, signature)(builder, arguments)
+        callee = built(signature.args)
+        context.add_linking_libs([callee.library])
+        return context.call_internal(builder, callee.fndesc, signature, arguments)
