@@ -27,12 +27,17 @@ class Game(ABC):
     environment: ClassVar[Mapping[str, Any]] = {"adversary": "stock", "steps": None}
     feature_options: ClassVar[Sequence[str]] = ()
     usual_features: ClassVar[Mapping[str, bool]] = {}  # those that our PPO trains on
+    red_agents: ClassVar[int] = 1
 
     # Setting up.
 
     @abstractmethod
     def load_adversary(self, name_or_path: str) -> Any:
         """A dataclass that defines it, or an `InputError`."""
+
+    def panel(self, settings: GameSettings) -> list[str]:
+        """The strongest adversaries that we have found, which every audit plays."""
+        return []
 
     @abstractmethod
     def usual_steps(self, scenario: str) -> int | None:

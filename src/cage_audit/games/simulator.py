@@ -11,6 +11,7 @@ from cage_audit.core.errors import InputError, is_whole
 from cage_audit.core.game import Layout
 from cage_audit.games.features import Features
 from cage_audit.games.policy import Policy, Sight
+from cage_audit.games.red import RedFeatures
 
 Seeds = Sequence[int | None]
 
@@ -147,6 +148,10 @@ class Simulator(ABC):
         """What red knows, as a named tuple of arrays. Its `mask` has the orders that are open."""
         raise InputError("This game's red takes no orders.")
 
+    def red_features(self, **options: bool) -> RedFeatures:
+        """What red sees as a learner, and how it numbers its moves."""
+        raise InputError("This game's red takes no orders.")
+
     def order(self, orders: NDArray) -> None:
         """Red's for the next step, by [world, red agent]."""
         raise InputError("This game's red takes no orders.")
@@ -154,6 +159,10 @@ class Simulator(ABC):
     def state(self) -> NDArray[np.int8]:
         """[world, feature], as `state_labels` names them."""
         return np.zeros((len(self), 0), np.int8)
+
+    def executed_rewards(self) -> NDArray[np.float64]:
+        """[world]: the last step's reward, charged only for what really happened."""
+        return self.rewards()
 
     def own_rewards(self) -> NDArray[np.float64]:
         """The part of the last step's reward that each agent can affect."""

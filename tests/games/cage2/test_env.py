@@ -54,7 +54,7 @@ def test_observations_and_actions_have_words():
     [
         ({"revision": "2.1"}, "latest, leaderboard"),
         ({"adversary": "stock"}, "b-line, meander, sleep"),
-        ({"adversary": "b-line-then-"}, "no adversary ''"),
+        ({"adversary": "b-line-then-"}, "Unknown adversary 'b-line-then-'"),
         ({"steps": 0}, "from 1 to 2000"),
         ({"steps": 30.5}, "whole number"),
         ({"scenario": {"detection": 1}}, "detection_rate"),

@@ -137,7 +137,7 @@ def test_a_blind_baseline_never_reacts(defender):
         ({"sampler": "torch"}, "CAGE 2 has no setting sampler"),
         ({"patches": ["greedy"]}, "does not apply"),
         ({"adversary": "wrecker"}, "b-line, meander, sleep"),
-        ({"adversary": "red.yaml"}, "Only CAGE 4"),
+        ({"adversary": "red"}, "Unknown adversary"),
         ({"defender": "keep"}, "--game cage4"),
         ({"scenario": "stale-ports"}, "no-stale-ports"),
         ({"steps": 2001}, "from 1 to 2000"),

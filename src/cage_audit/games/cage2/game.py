@@ -1,19 +1,19 @@
 """CAGE 2 as the general code sees it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from cage_audit.core.errors import InputError
-from cage_audit.core.fields import adversary_file
 from cage_audit.core.files import project_file
 from cage_audit.core.game import Batch, Cell, Episode, GameSettings, Layout
 from cage_audit.games.cage2 import metrics, story
+from cage_audit.games.cage2.adversary_files import FILES, Adversary, Loaded, Weighted, as_adversary
 from cage_audit.games.cage2.network import as_network, facts_of, outline_of, stock_network
-from cage_audit.games.cage2.scenario import as_scenario, check_whole, scripts_of
-from cage_audit.games.cage2.spec import ADVERSARIES, LENGTHS, MAX_STEPS, REVISIONS, Verb
+from cage_audit.games.cage2.scenario import as_scenario, check_whole
+from cage_audit.games.cage2.spec import LENGTHS, MAX_STEPS, REVISIONS, Verb
 from cage_audit.games.game import Game
 from cage_audit.games.story import Story
 
@@ -22,13 +22,8 @@ if TYPE_CHECKING:
     from cage_audit.games.cage2.recorder import Recorder
 
 
-@dataclass(frozen=True)
-class Adversary:
-    attackers: tuple[str, ...]  # the score adds a mean against each
-
-
 def cell_of(adversary: str, steps: int) -> Cell:
-    return Cell(adversary, steps, f"{adversary}/{steps}")
+    return Cell(adversary, steps, f"{Path(adversary).stem}/{steps}")
 
 
 class Cage2(Game):
@@ -42,16 +37,14 @@ class Cage2(Game):
     feature_options = ("memory",)
     usual_features = {"memory": True}
 
-    def load_adversary(self, name_or_path: str) -> Adversary:
-        if adversary_file(name_or_path):
-            raise InputError(
-                "Only CAGE 4 reads an adversary from a file. Choose from: "
-                f"{', '.join(ADVERSARIES)}, and set its rates with --scenario."
-            )
-        if name_or_path.lower() == "stock":
-            return Adversary(ADVERSARIES)
-        scripts_of(name_or_path)
-        return Adversary((name_or_path.lower(),))
+    def load_adversary(self, name_or_path: str) -> Loaded:
+        return as_adversary(name_or_path)
+
+    def panel(self, settings: GameSettings) -> list[str]:
+        """Those that name no host that the network lacks."""
+        hosts = self.layout(settings).hosts
+        scripts: Any = {name: as_adversary(name) for name in FILES.panel}
+        return [name for name, script in scripts.items() if not script.strangers(hosts)]
 
     def usual_steps(self, scenario: str) -> None:
         return None
@@ -63,8 +56,11 @@ class Cage2(Game):
         """In the order of the challenge's evaluator."""
         if settings.steps is not None:
             check_whole("steps", settings.steps, 1, MAX_STEPS)
-        attackers = self.load_adversary(settings.adversary).attackers
-        if settings.network is not None:  # an attacker may not fit it
+        red = as_adversary(settings.adversary)
+        attackers = red.attackers if isinstance(red, Adversary) else (str(settings.adversary),)
+        if isinstance(red, Weighted):
+            red.table(self.layout(settings).hosts)
+        if isinstance(red, Adversary) and settings.network is not None:  # it may not fit
             for attacker in attackers:
                 as_scenario(None, settings.network).rules(attacker, settings.revision)
         lengths = [settings.steps] if settings.steps else LENGTHS

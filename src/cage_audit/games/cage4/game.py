@@ -9,9 +9,9 @@ from cage_audit.core.errors import InputError
 from cage_audit.core.files import project_file
 from cage_audit.core.game import Batch, Cell, Episode, GameSettings, Layout
 from cage_audit.games.cage4 import metrics, story
-from cage_audit.games.cage4.adversary_files import AttackerFile, as_adversary
+from cage_audit.games.cage4.adversary_files import FILES, Loaded, as_adversary
 from cage_audit.games.cage4.engine.actions import PRICED_VERBS, VERB_NAMES
-from cage_audit.games.cage4.engine.adversaries import Adversary
+from cage_audit.games.cage4.engine.layout import RED_AGENTS
 from cage_audit.games.cage4.scenario import EPISODE_STEPS, as_scenario
 from cage_audit.games.game import Game
 from cage_audit.games.story import Story
@@ -30,9 +30,13 @@ class Cage4(Game):
     environment = {"adversary": "stock", "steps": None, "scenario": None}
     feature_options = ("aligned", "memory")
     usual_features = {"aligned": True, "memory": True}
+    red_agents = RED_AGENTS
 
-    def load_adversary(self, name_or_path: str) -> Adversary | AttackerFile:
+    def load_adversary(self, name_or_path: str) -> Loaded:
         return as_adversary(name_or_path)
+
+    def panel(self, settings: GameSettings) -> list[str]:
+        return [*FILES.panel]
 
     def usual_steps(self, scenario: str) -> int:
         return as_scenario(scenario).steps

@@ -10,14 +10,14 @@ from cage_audit.games.cage4.columns import (
     VALUE_COLUMNS,
     Steps,
 )
-from cage_audit.games.cage4.engine.actions import Fate, Verb, verb_of
+from cage_audit.games.cage4.engine.actions import Fate
 from cage_audit.games.cage4.engine.layout import BLUE_AGENTS, HOSTS, RED_AGENTS, SUBNETS
 from cage_audit.games.cage4.engine.mission import HARMS
-from cage_audit.games.cage4.engine.simulator import Simulator
-from cage_audit.games.cage4.engine.state import FLAGS, SAW_FILE, Access, World
+from cage_audit.games.cage4.engine.simulator import Simulator, executed_cost
+from cage_audit.games.cage4.engine.state import FLAGS, SAW_FILE, Access
 from cage_audit.games.policy import Decision
-from cage_audit.jit import inlined, kernel
-from cage_audit.jit.records import Record, record
+from cage_audit.jit import kernel
+from cage_audit.jit.records import record
 
 _USUAL_KINDS = {name: kind for name, (kind, _) in VALUE_COLUMNS.items()}
 _WIDE_KINDS = _USUAL_KINDS | dict.fromkeys(POINT_COLUMNS, "f8")
@@ -79,17 +79,10 @@ def _record(
             row.proposed[agent] = proposed[episode, agent]
             row.origin[agent] = origins[episode, agent]
             row.sent[agent], row.executed[agent] = blue.sent, blue.executed
-            row.executed_charge += _executed_cost(world, blue)
+            row.executed_charge += executed_cost(world, blue)
         for agent in range(RED_AGENTS):
             red = world.red[agent]
             row.red[agent], row.red_worked[agent] = red.executed, red.worked
         for host in range(HOSTS):
             row.access[host], row.seen[host] = world.access[host], world.seen[host]
             row.harmed[host] = world.harmed[host]
-
-
-@inlined
-def _executed_cost(world: World, blue: Record) -> float:
-    verb = verb_of(blue.executed)
-    is_unpriced = verb == Verb.INVALID and world.rules.faults.invalid_actions_mispriced
-    return 0.0 if blue.wait > 0 or is_unpriced else world.rules.cost[verb]

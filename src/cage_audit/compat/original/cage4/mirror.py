@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cage_audit.compat.original.drivers import Ask
 from cage_audit.core.errors import InputError
 from cage_audit.games import simulator
-from cage_audit.games.cage4.adversary_files import AttackerFile
+from cage_audit.games.cage4.adversary_files import Loaded
 from cage_audit.games.cage4.engine.actions import INVALID, Fate, Verb, action_of, describe
 from cage_audit.games.cage4.engine.adversaries import ADVERSARIES, Adversary, Foothold
 from cage_audit.games.cage4.engine.flat import MAX_ACTIONS, MAX_OBSERVATION
@@ -68,7 +68,7 @@ class Mirror(Simulator):
         self,
         ask: Ask,
         seed: int,
-        adversary: Adversary | AttackerFile,
+        adversary: Loaded,
         steps: int | None = None,
         scenario: AnyScenario = None,
     ) -> None:
@@ -143,9 +143,9 @@ def _edits(scenario: Scenario) -> dict[str, Any]:
     return scenario.changes() | {"phases": scenario.phase_lengths}
 
 
-def _for_driver(adversary: Adversary | AttackerFile) -> str | dict[str, Any]:
-    if isinstance(adversary, AttackerFile):
-        raise InputError("CybORG cannot play an adversary written in Python. Use our engine.")
+def _for_driver(adversary: Loaded) -> str | dict[str, Any]:
+    if not isinstance(adversary, Adversary):
+        raise InputError("CybORG cannot play a learned or a Python adversary. Use our engine.")
     for name, dotted in _CLASSES.items():
         if adversary is ADVERSARIES[name]:
             return dotted

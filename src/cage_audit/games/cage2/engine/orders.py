@@ -14,6 +14,7 @@ from cage_audit.core.errors import InputError
 from cage_audit.games.cage2.engine.red_actions import FIRST_DIRECT
 from cage_audit.games.cage2.engine.state import Rules, World, has
 from cage_audit.games.cage2.spec import EXPLOITS, NOBODY, RED_ACTIONS, Outcome, RedVerb, Script
+from cage_audit.games.red import chances
 from cage_audit.jit import inlined, kernel
 
 MOVES = tuple(RED_ACTIONS)[1:]  # CybORG's names: five verbs, and then the eight exploits
@@ -32,6 +33,7 @@ class RedView(NamedTuple):
     access: NDArray[np.int8]  # by host: an Access, as it last saw it. Blue may have acted since.
     knows_service: NDArray[np.bool_]  # which Impact needs
     mask: NDArray[np.bool_]  # by order: CybORG would find it valid
+    chance: NDArray[np.float64]  # a number from 0 to 1 that follows from the seed and the play
 
 
 RedPolicy: TypeAlias = Callable[[RedView], ArrayLike]  # returns orders [environment, agent]
@@ -45,7 +47,7 @@ def red_sleep(shared: NDArray[np.void]) -> int:
 def red_view(worlds: NDArray[np.void], shared: NDArray[np.void]) -> RedView:
     red, hosts = worlds["red"], np.arange(shared["host_count"][0])
     mask = np.zeros((len(worlds), red_sleep(shared) + 1), bool)
-    _fill_masks(worlds, shared, mask)
+    fill_masks(worlds, shared, mask)
 
     def by_host(sets: NDArray[np.int64], members: NDArray = hosts) -> NDArray[np.bool_]:
         return sets[:, None] >> members & 1 == 1
@@ -63,7 +65,10 @@ def red_view(worlds: NDArray[np.void], shared: NDArray[np.void]) -> RedView:
         red["knows_service"].copy(),
         mask,
     )
-    return RedView(worlds["step"].copy(), *(part[:, None] for part in parts))
+    steps, stream = worlds["step"].copy(), worlds["stream"]
+    states = stream["words"][:, 0].astype(np.int64) << 24 | stream["position"] << 12 | steps
+    known: list[NDArray] = [part[:, None] for part in parts]
+    return RedView._make([steps, *known, chances(states.astype(np.uint64), 1)])
 
 
 def give_orders(worlds: NDArray[np.void], shared: NDArray[np.void], orders: ArrayLike) -> None:
@@ -97,12 +102,12 @@ def _is_open(world: World, rules: Rules, host: int, action: int) -> bool:
 
 
 @kernel
-def _fill_masks(worlds: NDArray, shared: NDArray, masks: NDArray) -> None:
+def fill_masks(worlds: NDArray, shared: NDArray, masks: NDArray) -> None:
     for index in range(len(worlds)):
-        for order in range(masks.shape[1] - 1):
-            masks[index, order] = _is_open(
-                worlds[index], shared[0], order // RED_VERBS, order % RED_VERBS + 1
-            )
+        world, rules = worlds[index], shared[0]
+        for host in range(rules.host_count):
+            for move in range(RED_VERBS):
+                masks[index, host * RED_VERBS + move] = _is_open(world, rules, host, move + 1)
         masks[index, -1] = True
 
 

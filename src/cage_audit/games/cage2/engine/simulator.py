@@ -7,14 +7,18 @@ from numpy.typing import NDArray
 
 from cage_audit.core.errors import InputError
 from cage_audit.games import policy, simulator
+from cage_audit.games.cage2.adversary_files import Adversary, Weighted, as_adversary
 from cage_audit.games.cage2.engine.orders import RedPolicy, RedView, give_orders, red_view
 from cage_audit.games.cage2.engine.state import WORLD
 from cage_audit.games.cage2.engine.step import reset_worlds, step_worlds
 from cage_audit.games.cage2.features import Features
+from cage_audit.games.cage2.red_features import RedFeatures
 from cage_audit.games.cage2.scenario import ScenarioLike, as_scenario, check_whole
 from cage_audit.games.cage2.spec import MAX_STEPS, Access
 from cage_audit.games.cage2.truth import describe_world, state_labels, state_of
+from cage_audit.games.cage2.weighted_red import WeightedRed
 from cage_audit.games.policy import GENERATOR, RAW_ALERTS, Orders
+from cage_audit.games.red import policy_of
 from cage_audit.games.simulator import Seeds, check_indices
 from cage_audit.jit.mersenne import seeded
 
@@ -34,16 +38,20 @@ class Simulator(simulator.Simulator):
     ) -> None:
         check_whole("steps", steps, 1, MAX_STEPS)
         super().__init__(seeds, int(steps or 0))
-        if callable(adversary):
-            self.attacker, adversary = Orders(adversary), "sleep"
+        red = adversary if callable(adversary) else as_adversary(adversary)
+        script = str(adversary) if isinstance(red, Adversary) else "sleep"
         self.scenario = as_scenario(scenario)
         self.network = self.scenario.network
-        self.rules = np.array([self.scenario.rules(adversary, revision)])  # for all the worlds
+        self.rules = np.array([self.scenario.rules(script, revision)])  # for all the worlds
         self.worlds = np.zeros(len(seeds), WORLD)
         self.layout = self.network.outline.layout
         self.state_labels = state_labels(self.layout.hosts)
         self._observations = np.zeros((len(seeds), *self.layout.highs.shape), np.int8)
         self._rewards = np.zeros(len(seeds))
+        if isinstance(red, Weighted):
+            self.attacker = WeightedRed([red], len(seeds), self.layout.hosts, self.rules)
+        elif not isinstance(red, Adversary):
+            self.attacker = Orders(red) if callable(red) else policy_of(red, self)
         self.seed(seeds)
 
     def _seed(self, seeds: Seeds) -> None:
@@ -86,6 +94,9 @@ class Simulator(simulator.Simulator):
 
     def red_view(self) -> RedView:
         return red_view(self.worlds, self.rules)
+
+    def red_features(self, **options: bool) -> RedFeatures:
+        return RedFeatures(self, **options)
 
     def order(self, orders: NDArray) -> None:
         give_orders(self.worlds, self.rules, orders)

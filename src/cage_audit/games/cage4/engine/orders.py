@@ -17,6 +17,7 @@ from cage_audit.games.cage4.engine.knowledge import targets_of
 from cage_audit.games.cage4.engine.layout import HOSTS, RED_AGENTS, subnet_of
 from cage_audit.games.cage4.engine.sessions import sessions_of
 from cage_audit.games.cage4.engine.state import Access, Red
+from cage_audit.games.red import chances
 from cage_audit.jit import inlined, kernel
 
 RED_SLEEP = HOSTS * RED_VERBS
@@ -49,15 +50,7 @@ def red_view(worlds: NDArray[np.void]) -> RedView:
     ready = (red["wait"] == 0) & (red["session_count"] > 0)
     known = red["foothold"].copy(), red["knows_name"] > 0
     progress = worlds["step"].copy(), ready, red["worked"].copy()
-    return RedView(*progress, *known, access, mask, _chances(worlds["stream"]["low"]))
-
-
-def _chances(states: NDArray[np.uint64]) -> NDArray[np.float64]:
-    """SplitMix64 of each generator's state, which takes nothing from the game's own draws."""
-    mixed = states[:, None] + np.arange(1, RED_AGENTS + 1, dtype=np.uint64) * 0x9E3779B97F4A7C15
-    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9
-    mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB
-    return ((mixed ^ mixed >> 31) >> 11) / 2**53
+    return RedView(*progress, *known, access, mask, chances(worlds["stream"]["low"], RED_AGENTS))
 
 
 def give_orders(worlds: NDArray[np.void], orders: ArrayLike) -> None:
@@ -77,12 +70,12 @@ def give_orders(worlds: NDArray[np.void], orders: ArrayLike) -> None:
 
 
 @inlined
-def _is_ready(red: Red) -> bool:
+def is_ready(red: Red) -> bool:
     return red.wait == 0 and red.session_count > 0
 
 
 @inlined
-def _is_open(red: Red, host: int, move: int) -> bool:
+def is_open(red: Red, host: int, move: int) -> bool:
     foothold = red.foothold[host]
     if move == _SWEEP:
         return foothold <= Foothold.RD and red.knows_subnet[subnet_of(host)] != 0
@@ -98,10 +91,10 @@ def _fill_view(worlds: NDArray, access: NDArray, mask: NDArray) -> None:
                 level = Access.ROOT.value if session.is_root else Access.USER.value
                 held[session.host] = max(held[session.host], level)
             mask[index, agent, RED_SLEEP] = True
-            if _is_ready(red):
+            if is_ready(red):
                 for host in targets_of(red):
                     for move in range(RED_VERBS):
-                        mask[index, agent, host * RED_VERBS + move] = _is_open(red, host, move)
+                        mask[index, agent, host * RED_VERBS + move] = is_open(red, host, move)
 
 
 @kernel
@@ -111,9 +104,9 @@ def _give_orders(worlds: NDArray, orders: NDArray) -> int:
         for agent in range(RED_AGENTS):
             red, order = worlds[index].red[agent], orders[index, agent]
             red.order = SLEEP
-            if _is_ready(red) and order != RED_SLEEP:
+            if is_ready(red) and order != RED_SLEEP:
                 host, move = divmod(order, RED_VERBS)
-                if not (0 <= order < RED_SLEEP and _is_open(red, host, move)):
+                if not (0 <= order < RED_SLEEP and is_open(red, host, move)):
                     return index * RED_AGENTS + agent
                 verb = FIRST_RED_VERB + move
                 is_sweep = verb == Verb.DISCOVER_REMOTE_SYSTEMS

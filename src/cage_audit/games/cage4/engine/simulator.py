@@ -24,18 +24,21 @@ from cage_audit.games.cage4.engine.flat import (
 from cage_audit.games.cage4.engine.layout import AGENT_NAMES, BLUE_AGENTS, SUBNETS, zones_of
 from cage_audit.games.cage4.engine.mission import Harm
 from cage_audit.games.cage4.engine.orders import RedPolicy, RedView, give_orders, red_view
-from cage_audit.games.cage4.engine.state import world_type
+from cage_audit.games.cage4.engine.state import World, world_type
 from cage_audit.games.cage4.engine.step import reset_worlds, step_worlds
 from cage_audit.games.cage4.features import Features
 from cage_audit.games.cage4.memory import MOST
 from cage_audit.games.cage4.numbering import numbering
+from cage_audit.games.cage4.red_features import RedFeatures
 from cage_audit.games.cage4.scenario import AnyScenario, as_scenario
 from cage_audit.games.cage4.sight import Sight
 from cage_audit.games.cage4.truth import STATE_LABELS, describe_world, state_of
 from cage_audit.games.policy import Orders
+from cage_audit.games.red import policy_of
 from cage_audit.games.simulator import Seeds, check_indices
-from cage_audit.jit import kernel
+from cage_audit.jit import inlined, kernel
 from cage_audit.jit.pcg import seeded
+from cage_audit.jit.records import Record
 
 _DEFENDS = np.array(
     [[subnet in zones_of(agent) for agent in range(BLUE_AGENTS)] for subnet in range(SUBNETS)],
@@ -68,7 +71,7 @@ class Simulator(simulator.Simulator):
         if isinstance(red, Adversary):
             self.worlds["tactics"] = red.tactics()
         else:
-            self.attacker = Orders(red if callable(red) else red.start())
+            self.attacker = Orders(red) if callable(red) else policy_of(red, self)
             self.worlds["tactics"]["takes_orders"] = True
         self.reset(seeds)
         self.steps_played = None
@@ -129,6 +132,9 @@ class Simulator(simulator.Simulator):
     def red_view(self) -> RedView:
         return red_view(self.worlds)
 
+    def red_features(self, **options: bool) -> RedFeatures:
+        return RedFeatures(self, **options)
+
     def order(self, orders: NDArray) -> None:
         give_orders(self.worlds, orders)
 
@@ -139,6 +145,11 @@ class Simulator(simulator.Simulator):
         """What the last step's harms cost, by [world, subnet, harm]."""
         worlds = self.worlds
         return worlds["harms"] * worlds["rules"]["penalty"][0, worlds["phase"]]
+
+    def executed_rewards(self) -> NDArray[np.float64]:
+        rewards = np.empty(len(self))
+        _fill_executed(self.worlds, rewards)
+        return rewards
 
     def own_rewards(self) -> NDArray[np.float64]:
         """The harm in an agent's zones, the cost of an action that it began, and every failed
@@ -153,6 +164,25 @@ class Simulator(simulator.Simulator):
 
     def describe(self, world: int) -> str:
         return describe_world(self.worlds[world])
+
+
+@inlined
+def executed_cost(world: World, blue: Record) -> float:
+    verb = verb_of(blue.executed)
+    is_unpriced = verb == Verb.INVALID and world.rules.faults.invalid_actions_mispriced
+    return 0.0 if blue.wait > 0 or is_unpriced else world.rules.cost[verb]
+
+
+@kernel
+def _fill_executed(worlds: NDArray, rewards: NDArray) -> None:
+    for index in range(len(worlds)):
+        world = worlds[index]
+        rewards[index] = world.reward + world.charge
+        for blue in world.blue:
+            rewards[index] -= executed_cost(world, blue)
+        for subnet in range(SUBNETS):
+            penalty = world.rules.penalty[world.phase, subnet, Harm.FAILED_IMPACT.value]
+            rewards[index] += penalty * world.harms[subnet, Harm.FAILED_IMPACT.value]
 
 
 @kernel
