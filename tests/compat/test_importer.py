@@ -7,7 +7,8 @@ from importlib import import_module
 
 import pytest
 
-from cage_audit.compat import forks, launch
+from cage_audit.compat import forks, importer, launch
+from cage_audit.compat.added_imports import added_imports
 from cage_audit.compat.limits import NeedsCyborg
 
 
@@ -72,6 +73,78 @@ def test_comments_and_line_endings_are_no_change(tmp_path):
     known = {name: {"digests": both} for name, both in forks.digests_of(tmp_path).items()}
     write(tmp_path, {"a.py": '"""Mine."""\r\nrate  =  1  # why\r\n', "b.py": "rate = 2\n"})
     assert forks.changed_files(tmp_path, known) == {"b.py"}
+
+
+RULE = "from random import choice\nimport os\ndef pick(xs): return choice(sorted(xs)), later\n"
+OWN_FILES = {
+    "Plain.py": "import math\nRATE = 1 / 3\nclass Mine:\n @property\n def p(self): print(1)",
+    "Patch.py": "import random\nrandom.choice = min",
+    "Seeds.py": "import random\nclass Mine:\n def f(self, _=random.seed(0)): pass",
+    "Deep/__init__.py": "from ..Patch import random",
+    "Deep/Inner.py": "",
+}
+
+
+@pytest.mark.parametrize(
+    ("edited", "gained"),
+    [
+        ("import numpy as np, os.path as p\n" + RULE, {"np": "numpy", "p": "os.path"}),
+        (RULE.replace("import choice", "import seed, choice"), {"seed": "random:seed"}),
+        (RULE + "from .Plain import Mine", {"Mine": "CybORG.Plain:Mine"}),
+        (RULE + "from secrets import choice", None),
+        (RULE.replace("from random", "from secrets"), None),
+        (RULE + "from numpy import sort as sorted", None),
+        (RULE + "import math as later", None),
+        (RULE + "from numpy.random import *", None),
+        (RULE + "import unheard_of", None),
+        (RULE + "import this", None),
+        (RULE + "from . import Patch", None),
+        (RULE + "from .Seeds import Mine", None),
+        (RULE + "from .Deep import Inner", None),
+        ("import math\n" + RULE.replace("sorted", "list"), None),
+    ],
+)
+def test_only_an_import_that_cannot_alter_play_may_be_added(tmp_path, edited, gained):
+    write(tmp_path, {"Rule.py": RULE})
+    names = dict.fromkeys(("choice", "os", "pick"))
+    known = {"Rule.py": {"digests": forks.digests_of(tmp_path)["Rule.py"], "names": names}}
+    write(tmp_path, {"Rule.py": edited} | OWN_FILES)
+    assert added_imports(tmp_path, "Rule.py", known) == gained
+
+
+@pytest.mark.parametrize(
+    ("game", "package"),  # whose `__init__.py` is empty in the original
+    [
+        ("cage4", "Simulator"),
+        ("cage2", "Shared.Actions.MSFActionsFolder.MSFPrivilegeEscalationFolder"),
+    ],
+)
+def test_a_fork_offers_what_it_imports_into_the_simulator(cyborg, tmp_path, game, package):
+    imports = "from .Mine import Mine\nfrom . import Other\nfrom concurrent import futures"
+    files = {"__init__.py": imports, "Mine.py": "class Mine: size = 3", "Other.py": "SIZE = 4"}
+    write(tmp_path.joinpath("CybORG", *package.split(".")), files)
+    (tmp_path / "CybORG/Agents").mkdir()
+    cyborg(game, [tmp_path])
+    found = import_module(f"CybORG.{package}")
+    assert (found.Mine.size, found.Other.SIZE) == (3, 4)
+    assert found.futures.__name__ == "concurrent.futures"
+
+
+@pytest.mark.parametrize("game", launch.GAMES)
+def test_a_package_that_hides_a_file_of_the_simulator_stops(cyborg, tmp_path, game):
+    write(tmp_path / "CybORG", {"Simulator/Host/__init__.py": "class Host: pass"})
+    cyborg(game, [tmp_path])
+    with pytest.raises(NeedsCyborg, match=r"changed .*Simulator/Host\.py"):
+        import_module("CybORG")
+
+
+def test_a_patch_in_a_forks_agents_is_seen_though_the_program_imports_none(cyborg, tmp_path):
+    patch = "import CybORG.Simulator.Actions as actions\nactions.Impact = actions.Sleep"
+    write(tmp_path / "CybORG", {"Agents/__init__.py": patch})
+    cyborg(folders=[tmp_path])
+    import_module("CybORG")
+    with pytest.raises(NeedsCyborg, match=r"replacement for CybORG\.Simulator\.Actions\.Impact"):
+        importer.check_modules()
 
 
 def test_a_child_that_needs_the_original_is_not_given_ours(monkeypatch):

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +22,23 @@ def checkout_among(folders: Iterable[Path]) -> Path | None:
 
 def changed_files(checkout: Path, known: Mapping[str, Any]) -> set[str]:
     present = (name for name in known if (checkout / name).is_file())
-    return {name for name in present if not is_unchanged(checkout / name, known[name]["digests"])}
+    edited = {name for name in present if not is_unchanged(checkout / name, known[name]["digests"])}
+    return edited | {name for name in known if is_hidden(checkout / name)}
+
+
+def is_hidden(file: Path) -> bool:
+    """Python prefers a package, or a compiled module, of the same name."""
+    stem = str(file).removesuffix(".py")
+    return any(Path(stem + rest).is_file() for rest in ("/__init__.py", *EXTENSION_SUFFIXES))
 
 
 def is_unchanged(file: Path, digests: list[str]) -> bool:
     """Comments, docstrings, layout and line endings are no change."""
     return any(digest in digests for digest in _digests(file))
+
+
+def means_the_same(source: bytes, digests: list[str]) -> bool:
+    return _short(meaning_of(source)) in digests
 
 
 def _digests(file: Path) -> Iterator[str]:

@@ -15,6 +15,7 @@ from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 from cage_audit.compat import forks, launch, upstream
+from cage_audit.compat.added_imports import added_imports
 from cage_audit.compat.guards import Absent, AbsentClass, Compiled, Lacking, ReadOnlyDict
 from cage_audit.compat.limits import is_library, stop
 from cage_audit.compat.substitutes import Substitutes
@@ -85,17 +86,30 @@ class _Game:
         self._known = upstream.files_of(name)
         self._files = {upstream.module_of(file): file for file in self._known if file[-3:] == ".py"}
         self._packages = {module.rpartition(".")[0] for module in self._files}
-        self._changed = forks.changed_files(checkout, self._known) if checkout else set()
-        for revision in self._catalogue.revisions if checkout else ():
-            earlier = upstream.files_of(name, revision)
-            if earlier.keys() <= self._changed - forks.changed_files(self._folder, earlier):
-                self._changed -= earlier.keys()
+        self._changed = self._admit(checkout) if checkout else set()
+        self._loaded: dict[str, ModuleType] = {}
+
+    def _admit(self, fork: Path) -> set[str]:
+        """The files of its own that will run. It stops if one of them may change a rule."""
+        changed = forks.changed_files(fork, self._known)
+        for revision in self._catalogue.revisions:
+            files = upstream.files_of(self._name, revision)
+            earlier = self._known | {file: self._known[file] | files[file] for file in files}
+            if all(added_imports(fork, file, earlier) is not None for file in files):
+                self._known, changed = earlier, forks.changed_files(fork, earlier)
                 os.environ.setdefault(launch.REVISION_VARIABLE, revision)
-        altered = sorted(f for f in self._changed if re.match(self._catalogue.simulator, f))
+        altered = []
+        for file in sorted(f for f in changed if re.match(self._catalogue.simulator, f)):
+            if (names := added_imports(fork, file, self._known)) is None:
+                altered.append(file)
+            else:
+                changed.remove(file)
+                gained = upstream.File(names=self._known[file]["names"] | names)
+                self._known = self._known | {file: self._known[file] | gained}
         if altered:
             others = f", and {len(altered) - 1} more of its files" * (len(altered) > 1)
-            stop(f"a fork's own simulator: it has changed {checkout}/{altered[0]}{others}")
-        self._loaded: dict[str, ModuleType] = {}
+            stop(f"a fork's own simulator: it has changed {fork}/{altered[0]}{others}")
+        return changed
 
     @cached_property
     def _folder(self) -> Path:
@@ -160,7 +174,9 @@ class _Game:
             is_served = origin in self._files and (self._is_ours(origin) or not self._checkout)
             if not (own and is_served and (origin, own) == (module, name)):
                 try:
-                    return getattr(import_module(origin), own) if own else import_module(origin)
+                    if own:  # which may be a module that is not loaded yet
+                        return getattr(__import__(origin, fromlist=[own]), own)
+                    return import_module(origin)
                 except ImportError:
                     return self._placeholder(origin, own) if own else Absent(origin)
         with suppress(AttributeError):
@@ -217,6 +233,8 @@ class _Game:
         return AbsentClass(name, tuple(bases), contents, hooks="")
 
     def check_modules(self) -> None:
+        for package in ("Agents.SimpleAgents", "Simulator") if self._checkout else ():
+            import_module(f"{ROOT}.{package}")  # CybORG always runs these, with a fork's patches
         for name in self._files.keys() & sys.modules.keys():
             if type(sys.modules[name]) is not _Module and self._is_ours(name):
                 stop(f"a replacement for the module {name}")
