@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cage_audit.games.cage4.scenario import AnyScenario
     from cage_audit.play.cage2 import Cage2Batch, Cage2Env
     from cage_audit.play.cage4 import Cage4Batch, Cage4Env
+    from cage_audit.play.rewards import Reward
     from cage_audit.play.seated import EnvDefender
     from cage_audit.play.vector import VectorGame
 
@@ -47,6 +48,7 @@ def parallel_env(
     memory: bool = False,
     box: bool = False,
     render_mode: str | None = None,
+    reward: Reward | None = None,
 ) -> Cage4Env:
     """CAGE 4 for PettingZoo. It repeats CybORG's episodes for `seed`.
 
@@ -55,12 +57,15 @@ def parallel_env(
 
     `pad_spaces` gives every agent the same spaces. `aligned` makes an index mean the same to every
     agent. `memory` adds what an agent can remember. `box` observes a `Box`, as `memory` does too.
+    `reward` is a function of a step's true states, which is paid in place of the game's.
     """
     from cage_audit.core.game import GameSettings
     from cage_audit.play.cage4 import Cage4Env
 
     features = {"pad_spaces": pad_spaces, "aligned": aligned, "memory": memory}
-    return Cage4Env(seed, GameSettings(adversary, steps, scenario), features, box, render_mode)
+    env = Cage4Env(seed, GameSettings(adversary, steps, scenario), features, box, render_mode)
+    env.batch.pay_by(reward)
+    return env
 
 
 def batch_env(
@@ -72,13 +77,16 @@ def batch_env(
     pad_spaces: bool = False,
     aligned: bool = False,
     memory: bool = False,
+    reward: Reward | None = None,
 ) -> Cage4Batch:
     """One game of CAGE 4 for each seed, stepped together. The options are `parallel_env`'s."""
     from cage_audit.core.game import GameSettings
     from cage_audit.play.cage4 import Cage4Batch
 
     features = {"pad_spaces": pad_spaces, "aligned": aligned, "memory": memory}
-    return Cage4Batch(seeds, GameSettings(adversary, steps, scenario), features)
+    env = Cage4Batch(seeds, GameSettings(adversary, steps, scenario), features)
+    env.batch.pay_by(reward)
+    return env
 
 
 def vector_env(
@@ -86,8 +94,8 @@ def vector_env(
 ) -> VectorGame:
     """A Gymnasium `VectorEnv` that resets itself. Each agent of each game is one environment.
 
-    Both games take `adversary`, `steps`, `scenario`, `memory`, `autoreset` and `render_mode`.
-    CAGE 4 also takes `aligned`, and CAGE 2 `revision` and `network`.
+    Both games take `adversary`, `steps`, `scenario`, `memory`, `graph`, `reward`, `autoreset` and
+    `render_mode`. CAGE 4 also takes `aligned`, and CAGE 2 `revision` and `network`.
     """
     from cage_audit.play.vector import vector_of
 
@@ -121,12 +129,15 @@ def cage2_env(
     scenario: ScenarioLike = None,
     render_mode: str | None = None,
     network: NetworkLike = None,
+    reward: Reward | None = None,
 ) -> Cage2Env:
     """CAGE 2 for Gymnasium. `reset(seed=s)` repeats CybORG's episode after `random.seed(s)`."""
     from cage_audit.core.game import GameSettings
     from cage_audit.play.cage2 import Cage2Env
 
-    return Cage2Env(GameSettings(adversary, steps, scenario, revision, network), render_mode)
+    env = Cage2Env(GameSettings(adversary, steps, scenario, revision, network), render_mode)
+    env.batch.pay_by(reward)
+    return env
 
 
 def cage2_batch_env(
@@ -136,9 +147,12 @@ def cage2_batch_env(
     revision: str = "latest",
     scenario: ScenarioLike = None,
     network: NetworkLike = None,
+    reward: Reward | None = None,
 ) -> Cage2Batch:
     """One CAGE 2 environment for each seed, stepped together."""
     from cage_audit.core.game import GameSettings
     from cage_audit.play.cage2 import Cage2Batch
 
-    return Cage2Batch(seeds, GameSettings(adversary, steps, scenario, revision, network))
+    env = Cage2Batch(seeds, GameSettings(adversary, steps, scenario, revision, network))
+    env.batch.pay_by(reward)
+    return env

@@ -15,8 +15,9 @@ from cage_audit.defenders.cage4.learner import ShapedRewards, ZoneNetwork
 from cage_audit.play.evaluate import evaluate
 from cage_audit.train import run
 from cage_audit.train.forward import Player, sampled
-from cage_audit.train.general import PPO, Recipe, advantages
+from cage_audit.train.general import PPO, Recipe
 from cage_audit.train.networks import Mlp
+from cage_audit.train.rollouts import Experience, advantages
 from cage_audit.train.settings import TrainSettings
 from cage_audit.weights.checkpoint import Checkpoint
 
@@ -29,6 +30,11 @@ RUNS = {
 
 def settings(name, **changes):
     return TrainSettings(seed=3, budget="smoke", **RUNS[name] | changes)
+
+
+def experience_of(learner):
+    rollouts = [learner._play(env, 0) for env in learner.envs]
+    return Experience(rollouts, (0, 1), learner.recipe, learner.unroll)
 
 
 @pytest.fixture(autouse=True)
@@ -45,11 +51,11 @@ def test_a_decision_earns_the_rewards_until_the_next_and_is_discounted_by_its_st
 
 def test_only_free_agents_decide_and_only_among_allowed_actions():
     env = cage_audit.vector_env(10, steps=40, aligned=True, memory=True)
-    decisions, _, steps = PPO([env], ZoneNetwork())._play(env, 0)
-    assert steps == 2 * 39
+    decisions = experience_of(learner := PPO(env, ZoneNetwork())).rows
+    assert learner.update(0)["game_steps"] == 2 * 39
     assert 0 < len(decisions.actions) < 10 * 39
     assert not decisions.observations[:, env.observation_labels().index("busy")].any()
-    assert decisions.masks.gather(1, decisions.actions[:, None]).all()
+    assert np.take_along_axis(decisions.masks, decisions.actions[:, None], 1).all()
 
 
 def test_shaping_adds_only_the_cost_of_what_red_holds_at_the_end():
@@ -105,8 +111,7 @@ def test_a_network_is_not_called_while_every_agent_is_busy():
     env = cage_audit.vector_env(5, steps=11, aligned=True)
     restores = torch.tensor([label.startswith("Restore") for label in env.action_labels(4)])
     network = Restorer(env.single_observation_space.shape[0], len(restores) + 1)
-    decisions, _, _ = PPO([env], network)._play(env, 0)
-    assert len(decisions.actions) == 2 * 5
+    assert len(experience_of(PPO(env, network)).rows.actions) == 2 * 5
 
 
 def test_the_entropy_bonus_spreads_the_odds_where_no_action_is_better():

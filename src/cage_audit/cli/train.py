@@ -2,11 +2,15 @@
 
 import textwrap
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from cage_audit.cli.progress import progress_bar
+
+
+def _of_ppo(words: str, *names: str) -> Any:
+    return Option(*names, help=words, rich_help_panel="PPO's recipe. By default, the game's own.")
 
 
 def train(
@@ -24,7 +28,10 @@ def train(
         str | None, Option(help="The patches of one of KEEP's arms: F, N, S, R or continuation.")
     ] = None,
     patch: Annotated[list[str] | None, Option(help="See `cage-audit patches`. Repeatable.")] = None,
-    adversary: Annotated[str, Option(help="The adversary to train against.")] = "stock",
+    adversary: Annotated[
+        list[str] | None,
+        Option(help="The adversary to train against, stock by default. Repeatable for ppo."),
+    ] = None,
     budget: Annotated[
         str, Option(help="smoke or small; for H-MARL also steady and full.")
     ] = "small",
@@ -34,12 +41,34 @@ def train(
     learning_rate_scale: Annotated[float, Option(help="Multiplies the learning rates.")] = 1.0,
     checkpoint_every: Annotated[int, Option(min=1, help="Keep the actors this often.")] = 100,
     threads: Annotated[
-        int, Option(min=1, help="Train this many of KEEP's agents at once. The result is the same.")
+        int, Option(min=1, help="For ppo, warden and keep. The result is the same on any count.")
     ] = 1,
+    reward: Annotated[Path | None, _of_ppo("A .py file whose reward(step) it learns from.")] = None,
+    games: Annotated[int | None, _of_ppo("Episodes against each adversary in an update.")] = None,
+    learning_rate: Annotated[float | None, _of_ppo("Adam's, at the start.")] = None,
+    entropy_weight: Annotated[float | None, _of_ppo("The bonus for varied actions.")] = None,
+    horizon: Annotated[
+        int | None, _of_ppo("Those two fall over this many updates, then start again.")
+    ] = None,
+    discount: Annotated[float | None, _of_ppo("For each step of the game.")] = None,
+    gae_lambda: Annotated[float | None, _of_ppo("For each decision.")] = None,
+    epochs: Annotated[int | None, _of_ppo("Passes over an update's decisions.")] = None,
+    minibatch: Annotated[int | None, _of_ppo("Decisions in a gradient step.")] = None,
+    clip: Annotated[float | None, _of_ppo("How far a probability's ratio counts.")] = None,
+    value_weight: Annotated[float | None, _of_ppo("Of the critic's loss.")] = None,
+    max_gradient: Annotated[float | None, _of_ppo("A longer gradient is cut to this.")] = None,
+    own_rewards: Annotated[
+        bool | None,
+        _of_ppo("Each agent learns from its share, or the team's.", "--own-rewards/--team-reward"),
+    ] = None,
 ) -> None:
     """Train a defender. ppo is our general trainer; keep and hmarl follow their releases."""
+    given = locals().copy()
+    from cage_audit.train.recipe import Recipe
     from cage_audit.train.settings import TrainSettings, patches_of
 
+    first, *more = adversary or ["stock"]
+    tuning = [(name, given[name]) for name in vars(Recipe()) if given[name] is not None]
     settings = TrainSettings.model_validate(
         {
             "game": game,
@@ -48,7 +77,11 @@ def train(
             "network": network,
             "defender": defender,
             "seed": seed,
-            "adversary": adversary,
+            "adversary": first,
+            "more_adversaries": more,
+            "games": games,
+            "tuning": tuning,
+            "reward": reward,
             "patches": (*patches_of(arm, defender, game), *(patch or ())),
             "steps": steps,
             "device": device,

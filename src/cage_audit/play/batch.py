@@ -16,6 +16,7 @@ from cage_audit.core.registry import game_named
 from cage_audit.games.features import features_from
 from cage_audit.games.messages import pack_messages
 from cage_audit.games.simulator import Seeds
+from cage_audit.play.rewards import Payer, Reward
 
 
 class BatchStep(NamedTuple):
@@ -46,6 +47,8 @@ class Reseedable:
 
 class BatchEnv(Reseedable):
     """All games end on the same step. In a game of one agent, arrays have no agent's axis."""
+
+    payer: Payer | None = None  # of a user's own reward
 
     def __init__(
         self,
@@ -93,11 +96,19 @@ class BatchEnv(Reseedable):
         """Play indices [environment, agent], with any message bits [environment, agent, bit]."""
         indices = whole_numbers(actions, self._given_shape).reshape(self._shape)
         self.advance(indices, None if messages is None else self.packed(messages, self._shape))
-        return BatchStep(self._observations(), self._rewards(), self.simulator.done)
+        rewards = self._rewards()
+        if self.payer:
+            rewards = self.payer.by_agent()[:, 0] if self._is_solo else self.payer.paid
+        return BatchStep(self._observations(), rewards, self.simulator.done)
 
     def reseed(self, seed: int | Iterable[int | None] | None) -> None:
         """Keep the state, with other draws to come. Given one seed, game g gets `seed + g`."""
         self.simulator.seed([*seed] if isinstance(seed, Iterable) else seeds_from(seed, len(self)))
+
+    @property
+    def official_rewards(self) -> NDArray[np.number]:
+        """[environment]: the game's own for the last step, whatever `reward` pays."""
+        return self._rewards()
 
     def state(self) -> NDArray[np.int8]:
         """[environment, feature]: the truth, for a critic. A policy that reads it is privileged."""
@@ -117,10 +128,15 @@ class BatchEnv(Reseedable):
         """What `step` takes for indices [world, agent]."""
         return indices.reshape(self._given_shape)
 
+    def pay_by(self, reward: Reward | None) -> None:
+        self.payer = None if reward is None else Payer(reward, self.simulator)
+
     def begin(self, seeds: Seeds | None) -> None:
         self.next_messages = None
         self.simulator.reset(seeds)
         self.features.start()
+        if self.payer:
+            self.payer.start()
 
     def advance(
         self, indices: NDArray[np.int64], messages: NDArray[np.uint8] | None = None
@@ -129,6 +145,8 @@ class BatchEnv(Reseedable):
         self.simulator.step(self.features.translate(indices), messages)
         self.next_messages = None
         self.features.update()
+        if self.payer:
+            self.payer.update()
 
     def packed(self, bits: ArrayLike, senders: tuple[int, ...]) -> NDArray[np.uint8]:
         if not self.layout.message_bits:

@@ -14,6 +14,7 @@ from cage_audit.games.cage2.text import describe_observation
 from cage_audit.games.cage2.truth import losses_of
 from cage_audit.games.simulator import out_of_range
 from cage_audit.play.batch import BatchEnv, Reseedable, checked_render_mode
+from cage_audit.play.rewards import OFFICIAL
 
 Observation = NDArray[np.float32]
 
@@ -81,7 +82,11 @@ class Cage2Env(Reseedable, gymnasium.Env):
             raise out_of_range("Blue", repr(action), len(self.action_labels)) from None
         simulator.step(self._action)
         observation = simulator.observations()[0, 0].astype(np.float32)
-        return observation, simulator.rewards().item(), False, simulator.done, {}
+        reward, info = simulator.rewards().item(), {}
+        if payer := self.batch.payer:
+            payer.update()
+            reward, info = payer.paid.item(), {OFFICIAL: reward}
+        return observation, reward, False, simulator.done, info
 
     def reseed(self, seed: int | None) -> None:
         """Keep the state, with other draws to come."""

@@ -18,6 +18,7 @@ from cage_audit.games.cage4.text import describe_observation
 from cage_audit.games.messages import pack_messages
 from cage_audit.games.simulator import out_of_range
 from cage_audit.play.batch import BatchEnv, Reseedable, checked_render_mode
+from cage_audit.play.rewards import OFFICIAL
 
 Observations = dict[str, NDArray]
 Infos = dict[str, dict[str, Any]]
@@ -149,8 +150,11 @@ class Cage4Env(Reseedable, ParallelEnv):
         if done := simulator.done:
             self.agents = []
         rewards = dict.fromkeys(AGENT_NAMES, simulator.rewards().item())
-        ended = dict.fromkeys(AGENT_NAMES, done)
-        return self._observations(), rewards, ended, ended.copy(), self._infos()
+        ended, infos = dict.fromkeys(AGENT_NAMES, done), self._infos()
+        if payer := self.batch.payer:
+            for name, paid in zip(AGENT_NAMES, payer.by_agent()[0].tolist(), strict=True):
+                infos[name][OFFICIAL], rewards[name] = rewards[name], paid
+        return self._observations(), rewards, ended, ended.copy(), infos
 
     def reseed(self, seed: int | None) -> None:
         """Keep the state, with other draws to come."""

@@ -7,6 +7,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 
+from cage_audit.play.rewards import OFFICIAL
 from cage_audit.play.vector import VectorGame
 
 
@@ -35,6 +36,8 @@ class Sb3Games(VecEnv):
             info.update(
                 {"terminal_observation": last.astype(np.float32), "TimeLimit.truncated": True}
             )
+        for info, official in zip(infos, ending.get(OFFICIAL, ()), strict=False):
+            info[OFFICIAL] = official
         return observations.astype(np.float32), rewards.astype(np.float32), truncated, infos
 
     def reseed(self, seed: int | None) -> None:

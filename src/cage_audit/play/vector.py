@@ -21,6 +21,7 @@ from cage_audit.play.batch import (
     seeds_from,
     whole_numbers,
 )
+from cage_audit.play.rewards import OFFICIAL, Reward
 
 Infos = dict[str, Any]
 Step = tuple[NDArray, NDArray, NDArray, NDArray, Infos]
@@ -53,6 +54,7 @@ class VectorGame(Reseedable, VectorEnv):
         seed: int | None = None,
         autoreset: "str | vector.AutoresetMode" = "next-step",
         render_mode: str | None = None,
+        reward: Reward | None = None,
     ) -> None:
         self.metadata = {"render_modes": ["ansi"], "autoreset_mode": _autoreset_mode(autoreset)}
         self.render_mode = checked_render_mode(render_mode)
@@ -63,6 +65,7 @@ class VectorGame(Reseedable, VectorEnv):
         self.num_envs = num_envs = int(num_envs)
         self._shape = games, _ = num_envs // self.agents, self.agents
         self.batch = batch = BatchEnv(game, seeds_from(seed, games), settings, features)
+        batch.pay_by(reward)
         self._simulator, highs = batch.simulator, batch.layout.highs.max(axis=0)
         self.single_observation_space = spaces.Box(np.zeros_like(highs), highs, dtype=np.int8)
         self.single_action_space = spaces.Discrete(batch.layout.action_counts.max())
@@ -94,10 +97,13 @@ class VectorGame(Reseedable, VectorEnv):
         self._last_own_rewards = None
         rewards, is_over = simulator.rewards().repeat(self.agents), simulator.done
         observations, infos = self._look()
+        if payer := self.batch.payer:
+            infos[OFFICIAL], rewards = rewards, payer.by_agent().ravel()
         if is_over and self.metadata["autoreset_mode"] is vector.AutoresetMode.SAME_STEP:
             last, own_rewards = {"final_obs": observations, "final_info": infos}, self.own_rewards()
+            official = {OFFICIAL: infos[OFFICIAL].copy()} if payer else {}
             observations, infos = self.reset()
-            infos |= last | {f"_{key}": self._everyone.copy() for key in last}
+            infos |= official | last | {f"_{key}": self._everyone.copy() for key in last}
             self._last_own_rewards = own_rewards
         return observations, rewards, ~self._everyone, self._everyone == is_over, infos
 
@@ -166,6 +172,8 @@ class VectorGame(Reseedable, VectorEnv):
             "free": self._simulator.free().ravel(),
             "_free": self._everyone.copy(),
         }
+        if self.batch.payer:
+            infos |= {OFFICIAL: np.zeros(self.num_envs), f"_{OFFICIAL}": self._everyone.copy()}
         if self.wiring:
             agents = np.arange(self.num_envs) % self.agents
             infos[GRAPH] = self.wiring.graph(observations, self._mask, agents)
@@ -173,7 +181,7 @@ class VectorGame(Reseedable, VectorEnv):
 
 
 def vector_of(game: str, num_envs: int, seed: int | None, options: dict[str, Any]) -> VectorGame:
-    rules, own = game_named(game), ("autoreset", "render_mode")
+    rules, own = game_named(game), ("autoreset", "render_mode", "reward")
     of_features = (*rules.feature_options, GRAPH)
     known = [*rules.environment, *of_features, *own]
     if foreign := sorted(options.keys() - known):

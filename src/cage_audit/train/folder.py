@@ -4,11 +4,13 @@ import csv
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import locked, remove_partial_files, write_atomically
+from cage_audit.train.recipe import Recipe
 from cage_audit.weights.checkpoint import Checkpoint, read_checkpoint
 from cage_audit.weights.finding import LATEST_ACTORS, RUN_STATE
 
@@ -21,7 +23,12 @@ OMITTED_SETTINGS = {
     "scenario": "default",
     "network": None,
     "method": 1,
+    **dict.fromkeys(["more_adversaries", "games", "reward", *asdict(Recipe())]),
 }
+
+
+def _said(value: object) -> str:
+    return "left out" if value is None else repr(value)
 
 
 class RunFolder:
@@ -59,7 +66,7 @@ class RunFolder:
                 f"go on from it, use another --out, and --patch warm-start --weights {self.state}."
             )
         changes = [
-            f"{key} was {saved.get(key)!r} and is now {value!r}"
+            f"{key} was {_said(saved.get(key))} and is now {_said(value)}"
             for key, value in identity.items()
             if saved.get(key) != value
         ]

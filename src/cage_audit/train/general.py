@@ -1,224 +1,209 @@
-"""One PPO for every game and network. An update plays whole episodes, then learns from them.
+"""One PPO for every game, side and network. An update plays whole episodes, then learns from them.
 
-An agent decides only when it is free, and its action may last several steps. So a decision earns
-all the rewards up to the agent's next one, and is discounted by the steps between the two.
+The work is cut up by the environments alone. Threads only share out the pieces, so they change no
+result.
 """
 
 import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import reduce
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
-from cage_audit.core.errors import InputError
-from cage_audit.train.ppo import MASKED, Learner, NonFiniteLossError
+from cage_audit.core.errors import InputError, is_whole
+from cage_audit.train.choices import log_probs_of
+from cage_audit.train.networks import Caller
+from cage_audit.train.ppo import Learner, NonFiniteLossError
+from cage_audit.train.recipe import Recipe
+from cage_audit.train.rollouts import Experience, Rollout, play
 from cage_audit.weights.checkpoint import Checkpoint
 
+__all__ = ["PPO", "Recipe"]
+
 FIRST_SEED = 2**32  # of training episodes, which is beyond any that `evaluate` plays
+_MEASURES = "policy_loss", "value_loss", "kl", "clip_fraction"
 
 
-@dataclass(frozen=True)
-class Recipe:
-    learning_rate: float = 2e-3
-    entropy_weight: float = 0.01
-    horizon: int = 1000  # over this many updates, those two fall to a fiftieth, then start again
-    discount: float = 0.98  # for each step of the game
-    gae_lambda: float = 0.9  # for each decision
-    epochs: int = 1
-    minibatch: int = 1024
-    clip: float = 0.2
-    value_weight: float = 0.5
-    max_gradient: float = 0.5
-    own_rewards: bool = False  # each agent learns from `env.own_rewards()`, and not the team's
+class _Aims(NamedTuple):
+    """For each row, standardised."""
 
-    def scaled(self, factor: float) -> "Recipe":
-        return replace(self, learning_rate=self.learning_rate * factor)
-
-
-class Decisions(NamedTuple):
-    """One row for each step on which an agent was free."""
-
-    observations: Tensor
-    masks: Tensor
-    actions: Tensor
-    log_probs: Tensor
-    values: Tensor
-    advantages: Tensor
-
-    def joined(self, other: "Decisions") -> "Decisions":
-        return Decisions(*map(torch.cat, zip(self, other, strict=True)))
+    gains: NDArray[np.float32]
+    values: NDArray[np.float32]
 
 
 class PPO(Learner):
-    """`network` maps observations [decision, feature] to logits [decision, action] and values.
+    """Trains `network` on one of our vector environments, blue's or red's, or on a list of them.
 
-    Each of `envs` is as `cage_audit.vector_env` makes it: its episodes end together, and its infos
-    hold `action_mask` and `free`.
+    The network maps observations to logits and values: see `networks.py` for graphs and for
+    recurrence. Gradients flow back through `unroll` steps of a recurrent one.
     """
 
     defender = "ppo"
 
     def __init__(
         self,
-        envs: Sequence[VectorEnv],
+        envs: VectorEnv | Sequence[VectorEnv],
         network: nn.Module,
-        recipe: Recipe = Recipe(),
+        recipe: Recipe = Recipe(),  # noqa: B008 - it is frozen
         seed: int = 0,
         device: str = "cpu",
+        unroll: int = 16,
     ) -> None:
-        self.envs, self.recipe, self.seed, self.device = envs, recipe, seed, usable(device)
-        self.network = network
+        self.envs, self.device = _checked(envs, recipe), usable(device)
+        if not is_whole(unroll, 1):
+            raise InputError(f"unroll must be a whole number, 1 or more, not {unroll!r}.")
+        self.network, self.recipe, self.seed, self.unroll = network, recipe, seed, unroll
         self.networks = nn.ModuleDict({"network": network})
         # Returns shrink a hundredfold as it learns, so the network predicts them standardised.
         self.networks.register_buffer("returns", torch.tensor([0.0, 1.0]))
         self.networks.to(self.device)
-        self.optimisers = [torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)]
-        self._seconds: Counter[str] = Counter()
+        self._weights = [each for each in network.parameters() if each.requires_grad]
+        self.optimisers = [torch.optim.Adam(self._weights, eps=1e-5, fused=True)]
+        game = self.envs[0].unwrapped
+        self._call = Caller(network, getattr(game, "wiring", None), self.device)
+        if hasattr(game, "features"):  # so that `evaluate` shows it what it was trained on
+            vars(network)["FEATURES"] = game.features
 
     def actors(self) -> Checkpoint:
         return Checkpoint(self.defender, self.weights())
 
     def update(self, number: int, threads: Executor | None = None) -> dict[str, float]:
-        self._seconds.clear()
-        began = time.perf_counter()
+        began, share_out = time.perf_counter(), threads.map if threads else map
         seeds = np.random.SeedSequence([self.seed, number]).generate_state(1 + len(self.envs))
-        torch_seed, *env_seeds = seeds.tolist()
-        torch.manual_seed(torch_seed)
-        played = [
-            self._play(env, FIRST_SEED + seed)
-            for env, seed in zip(self.envs, env_seeds, strict=True)
-        ]
-        parts, scores, steps = zip(*played, strict=True)
-        with self._timing("learning"):
-            row = self._learn(reduce(Decisions.joined, parts), number)
-        row |= {f"seconds/{phase}": seconds for phase, seconds in self._seconds.items()}
-        row |= {f"scores/{index}": score for index, score in enumerate(scores)}
-        rate = sum(steps) / (time.perf_counter() - began)
-        return row | {"score": np.mean(scores), "game_steps": sum(steps), "steps_a_second": rate}
+        own_seed, *env_seeds = seeds.tolist()
+        torch.manual_seed(own_seed)
+        rollouts = [*share_out(self._play, self.envs, env_seeds)]
+        played = time.perf_counter()
+        scale = self.networks.get_buffer("returns").tolist()
+        experience = Experience(rollouts, scale, self.recipe, self.unroll)
+        row = self._learn(experience, number, np.random.default_rng(own_seed), share_out)
 
-    @torch.no_grad()
-    def _play(self, env: VectorEnv, seed: int) -> tuple[Decisions, float, int]:
-        """One episode in each environment. Also returns the mean score, and the games' steps."""
-        chosen, free, rewards, score, is_over = [], [], [], 0.0, False
-        with self._timing("environment"):
-            observations, infos = env.reset(seed=seed)
-        while not is_over:
-            with self._timing("acting"):
-                free.append(infos["free"].copy())
-                actions = env.sleep_actions.copy()  # type: ignore[attr-defined]
-                if len(deciding := free[-1].nonzero()[0]):
-                    seen = self._sent(observations[deciding])
-                    masks = self._sent(infos["action_mask"][deciding])
-                    logits, values = self._forward(seen, masks)
-                    picks, log_probs = _sample(logits)
-                    chosen.append((seen, masks, picks, log_probs, values))
-                    actions[deciding] = picks.cpu().numpy()
-            with self._timing("environment"):
-                observations, reward, terminated, truncated, infos = env.step(actions)
-                score += reward.mean()
-                own = self.recipe.own_rewards
-                rewards.append(env.own_rewards() if own else reward.copy())  # type: ignore[attr-defined]
-                is_over = terminated[0] or truncated[0]
+        ended, steps = time.perf_counter(), sum(each.game_steps for each in rollouts)
+        for phase in rollouts[0].seconds:
+            row[f"seconds/{phase}"] = sum(each.seconds[phase] for each in rollouts)
+        return row | {
+            "seconds/learning": ended - played,
+            **{f"scores/{index}": float(each.score) for index, each in enumerate(rollouts)},
+            "score": float(np.mean([each.score for each in rollouts])),
+            "learned_return": float(np.mean([each.rewards.sum(0).mean() for each in rollouts])),
+            "game_steps": steps,
+            "steps_a_second": steps / (ended - began),
+        }
 
-        with self._timing("advantages"):
-            *columns, values = map(torch.cat, zip(*chosen, strict=True))
-            mean, sd = self.networks.get_buffer("returns")
-            values = mean + sd * values
-            gains = advantages(np.array(rewards), np.array(free), values.cpu().numpy(), self.recipe)
-        steps = len(rewards) * env.num_envs // getattr(env, "agents", 1)
-        decisions = Decisions._make([*columns, values, self._sent(gains)])
-        return decisions, score, steps
+    def _play(self, env: VectorEnv, seed: int) -> Rollout:
+        return play(env, self._call, FIRST_SEED + seed, self.recipe.own_rewards, self.unroll)
 
-    def _learn(self, decisions: Decisions, number: int) -> dict[str, float]:
-        recipe, (optimiser,) = self.recipe, self.optimisers
+    def _learn(
+        self, experience: Experience, number: int, draws: np.random.Generator, share_out: Callable
+    ) -> dict[str, float]:
+        recipe, (optimiser,), rows = self.recipe, self.optimisers, experience.rows
         remaining = max(1 - number % recipe.horizon / recipe.horizon, 0.02)
         optimiser.param_groups[0]["lr"] = recipe.learning_rate * remaining
 
-        returns = decisions.values + decisions.advantages
+        returns, advantages = experience.values + experience.advantages, experience.advantages
+        of_returns, of_advantages = (
+            _spread(returns[rows.is_free]),
+            _spread(advantages[rows.is_free]),
+        )
         scale = self.networks.get_buffer("returns")
-        scale.lerp_(torch.stack([returns.mean(), _spread(returns)]), 0.1 if number else 1.0)
-        targets = (returns - scale[0]) / scale[1]
-        gains = (decisions.advantages - decisions.advantages.mean()) / _spread(decisions.advantages)
+        scale.lerp_(scale.new_tensor(of_returns), 0.1 if number else 1.0)
         # A bonus for an unlikely choice has the entropy's gradient, with no sum over all actions.
-        entropy = -decisions.log_probs.mean()
-        gains -= recipe.entropy_weight * remaining * (decisions.log_probs + entropy)
+        entropy = -float(rows.log_probs[rows.is_free].mean())
+        bonus = -recipe.entropy_weight * remaining * (rows.log_probs + entropy)
+        aims = _Aims(_scaled(advantages, *of_advantages) + bonus, _scaled(returns, *scale.tolist()))
 
-        measures = []
+        decisions, measures = int(rows.is_free.sum()), torch.zeros(len(_MEASURES))
+        minibatches = min(max(decisions // recipe.minibatch, 1), len(experience.runs))
+        gradients_of = partial(self._gradients, experience, aims, minibatches / decisions)
         for _ in range(recipe.epochs):
-            order = torch.randperm(len(gains), device=self.device)
-            for rows in order.tensor_split(max(len(order) // recipe.minibatch, 1)):
-                seen, masks, actions, old = (each.index_select(0, rows) for each in decisions[:4])
-                logits, values = self._forward(seen, masks)
-                shift = -cross_entropy(logits, actions, reduction="none") - old
-                ratio, gain = shift.exp(), gains[rows]
-                held = ratio.clamp(1 - recipe.clip, 1 + recipe.clip)
-                policy_loss = -torch.min(ratio * gain, held * gain).mean()
-                value_loss = (values - targets[rows]).square().mean()
-                optimiser.zero_grad()
-                (policy_loss + recipe.value_weight * value_loss).backward()
-                nn.utils.clip_grad_norm_(self.network.parameters(), recipe.max_gradient)
+            for runs in np.array_split(draws.permutation(len(experience.runs)), minibatches):
+                pieces = np.array_split(runs, min(len(self.envs), len(runs), 2))
+                (gradients, sums), *others = share_out(gradients_of, pieces)
+                for more, more_sums in others:
+                    torch._foreach_add_(gradients, more)
+                    sums += more_sums
+                for weight, gradient in zip(self._weights, gradients, strict=True):
+                    weight.grad = gradient
+                nn.utils.clip_grad_norm_(self._weights, recipe.max_gradient, foreach=True)
                 optimiser.step()
+                measures += sums.cpu() / (decisions * recipe.epochs)
 
-                with torch.no_grad():
-                    kl, clipped = (ratio - 1 - shift).mean(), (held != ratio).float().mean()
-                    measures.append(torch.stack([policy_loss, value_loss, entropy, kl, clipped]))
-
-        means = torch.stack(measures).mean(0)
-        if not means.isfinite().all():
+        if not measures.isfinite().all():
             raise NonFiniteLossError
-        names = "policy_loss", "value_loss", "entropy", "kl", "clip_fraction"
-        explained = 1 - (_spread(decisions.advantages) / _spread(returns)).item() ** 2
-        return dict(zip(names, means.tolist(), strict=True)) | {"explained_variance": explained}
+        explained = 1 - (of_advantages[1] / of_returns[1]) ** 2
+        row = dict(zip(_MEASURES, measures.tolist(), strict=True))
+        return row | {"entropy": entropy, "explained_variance": explained}
 
-    def _forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
-        logits, values = self.network(observations.float())
-        return logits.add((~masks).view(torch.uint8), alpha=MASKED), values
+    def _gradients(
+        self, experience: Experience, aims: _Aims, weight: float, runs: NDArray[np.int64]
+    ) -> tuple[list[Tensor], Tensor]:
+        """Of PPO's loss on some runs, of which a decision has `weight`. Also the measures' sums."""
+        recipe, rows, steps = self.recipe, experience.rows, experience.runs[runs].T
+        state, outputs = experience.states_before(runs), []
+        for at in steps:
+            masks = rows.masks.take(at, 0)
+            logits, values, state = self._call(
+                rows.observations.take(at, 0), masks, rows.agents[at], state
+            )
+            outputs.append((log_probs_of(logits, masks, rows.actions[at]), values))
+        log_probs, values = map(torch.cat, zip(*outputs, strict=True))
+        at = steps.ravel()
+        if not (counts := rows.is_free[at] & (at >= 0)).all():
+            log_probs, values, at = log_probs[counts], values[counts], at[counts]
+        old, gains, targets = (self._call.sent(each[at]) for each in (rows.log_probs, *aims))
 
-    def _sent(self, array: NDArray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
-
-    @contextmanager
-    def _timing(self, phase: str) -> Iterator[None]:
-        began = time.perf_counter()
-        yield
-        self._seconds[phase] += time.perf_counter() - began  # type: ignore[assignment]
-
-
-def advantages(rewards: NDArray, free: NDArray, values: NDArray, recipe: Recipe) -> NDArray:
-    """GAE over decisions. `rewards` and `free` are [step, environment]; `values` is [decision].
-
-    Nothing is scored after an episode's last step, so the value there is zero.
-    """
-    worth, gains = np.zeros((2, *free.shape))
-    worth[free] = values
-    ahead = np.zeros(free.shape[1])  # the return, by way of each agent's next decision
-    for step in reversed(range(len(rewards))):
-        ahead = rewards[step] + recipe.discount * ahead
-        gains[step] = ahead - worth[step]
-        ahead = np.where(free[step], worth[step] + recipe.gae_lambda * gains[step], ahead)
-    return gains[free].astype(np.float32)
-
-
-def _sample(logits: Tensor) -> tuple[Tensor, Tensor]:
-    """Choices and their log-probabilities. `multinomial` would draw a number for every action."""
-    odds = logits.softmax(1)
-    totals = odds.cumsum(1)
-    picks = torch.searchsorted(totals, (1 - torch.rand_like(totals[:, -1:])) * totals[:, -1:])
-    return picks[:, 0], odds.gather(1, picks)[:, 0].log()
+        shift = log_probs - old
+        ratio = shift.exp()
+        held = ratio.clamp(1 - recipe.clip, 1 + recipe.clip)
+        policy_loss = -torch.min(ratio * gains, held * gains).sum()
+        value_loss = (values - targets).square().sum()
+        loss = weight * (policy_loss + recipe.value_weight * value_loss)
+        gradients = torch.autograd.grad(loss, self._weights, materialize_grads=True)
+        with torch.no_grad():
+            sums = [policy_loss, value_loss, (ratio - 1 - shift).sum(), (held != ratio).sum()]
+            return _laid_out(gradients, self._weights), torch.stack(sums)
 
 
-def _spread(values: Tensor) -> Tensor:
-    return values.std(correction=0) + 1e-6
+def _laid_out(gradients: Sequence[Tensor], weights: Sequence[Tensor]) -> list[Tensor]:
+    """Each in memory of its own, arranged as its weight is. The fused Adam assumes both."""
+    pairs = zip(gradients, weights, strict=True)
+    return [torch.empty_like(weight).copy_(gradient) for gradient, weight in pairs]
+
+
+def _spread(values: NDArray) -> tuple[float, float]:
+    return float(values.mean()), float(values.std()) + 1e-6
+
+
+def _scaled(values: NDArray, mean: float, sd: float) -> NDArray:
+    return (values - mean) / sd
+
+
+def _checked(given: Any, recipe: Recipe) -> list[VectorEnv]:
+    envs = [*given] if isinstance(given, Sequence) else [given]
+    if not envs or not all(isinstance(env, VectorEnv) for env in envs):
+        raise InputError(f"PPO takes what vector_env or attack_env makes, and not {given!r:.80}.")
+    games = [env.unwrapped for env in envs]
+    if len({*map(id, games)}) < len(games):
+        raise InputError("An environment is listed twice. Make another.")
+    if recipe.own_rewards and not all(hasattr(game, "own_rewards") for game in games):
+        raise InputError("This environment gives agents no own rewards. Leave own_rewards out.")
+    for env, game in zip(envs[1:], games[1:], strict=True):
+        spaces = ("single_observation_space", "single_action_space")
+        is_alike = all(getattr(env, each, 0) == getattr(envs[0], each, 0) for each in spaces)
+        wirings = (getattr(each, "wiring", None) or [None] for each in (game, games[0]))
+        if not (is_alike and all(map(_is_same, *wirings))):
+            raise InputError("These environments differ in their features, game or network.")
+    return envs
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    return np.array_equal(one, other) if isinstance(one, np.ndarray) else one == other
 
 
 def usable(device: str) -> torch.device:

@@ -7,10 +7,11 @@ has `initial_state(rows)`, takes a state too, and returns the next one last.
 from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from cage_audit.core.errors import InputError
-from cage_audit.games.graph import Graph
+from cage_audit.games.graph import Graph, Wiring
 
 Inputs = Tensor | Graph
 State = tuple[Tensor, ...] | Tensor | None  # each [row, ...]
@@ -59,6 +60,36 @@ def outputs_of(
             f"{tuple(shape)}: a row for each observation, and a column for each action."
         )
     return logits, rest[0] if rest else None, state
+
+
+class Caller:
+    """A network, as training calls it. With a `wiring`, it is shown graphs."""
+
+    def __init__(self, network: nn.Module, wiring: Wiring | None, device: torch.device) -> None:
+        self._network, self._wiring, self._device = network, wiring, device
+
+    def first_state(self, rows: int) -> State:
+        return first_state(self._network, rows, self._device)
+
+    def sent(self, array: NDArray) -> Tensor:
+        return torch.as_tensor(array, device=self._device)
+
+    def __call__(
+        self, observations: NDArray, masks: NDArray, agents: NDArray, state: State
+    ) -> tuple[Tensor, Tensor, State]:
+        inputs: Inputs
+        if self._wiring:
+            inputs = Graph._make(map(self.sent, self._wiring.graph(observations, masks, agents)))
+        else:
+            inputs = self.sent(observations.astype("float32"))
+        logits, values, state = outputs_of(self._network, inputs, state, masks.shape)
+        if (found := getattr(values, "shape", None)) not in ((len(masks),), (len(masks), 1)):
+            given = "no values" if found is None else f"values of shape {tuple(found)}"
+            raise InputError(
+                f"The network gave {given}. To be trained, it must return logits and then "
+                f"({len(masks)},): a value for each observation."
+            )
+        return logits, values if values.ndim == 1 else values[:, 0], state
 
 
 def linear(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:

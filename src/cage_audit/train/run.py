@@ -17,6 +17,7 @@ from torch.utils.tensorboard import SummaryWriter
 from cage_audit import __version__
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import adversary_file, load_adversary
+from cage_audit.play.rewards import RewardFile
 from cage_audit.report.curve import draw_curve
 from cage_audit.train.folder import OMITTED_SETTINGS, LogRow, RunFolder
 from cage_audit.train.ppo import Learner, NonFiniteLossError
@@ -112,8 +113,14 @@ def _identity(settings: TrainSettings, start: Checkpoint | None, method: int) ->
     """What a saved state must share to be resumed. A file counts by what it defines."""
     values = settings.model_dump(mode="json")
     values |= {"weights": start and start.digest, "method": method}
-    if adversary_file(settings.adversary):
-        values["adversary"] = asdict(load_adversary(settings.adversary, settings.game))
+    values["adversary"], *more = (
+        asdict(load_adversary(arm.adversary, arm.game))
+        if adversary_file(arm.adversary)
+        else arm.adversary
+        for arm in settings.arms
+    )
+    values |= {"more_adversaries": more or None, "games": settings.games, **dict(settings.tuning)}
+    values["reward"] = settings.reward and RewardFile(settings.reward).digest
     if adversary_file(settings.scenario) or settings.network:
         values["network"] = None  # the changes hold its digest
         values["scenario"] = settings.arm.rules.scenario_changes(settings.arm.settings)

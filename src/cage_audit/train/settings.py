@@ -1,5 +1,6 @@
 """What decides a training run. A run resumes only under the same settings."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -10,6 +11,7 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import Name, NameOrFile, PatchNames, Seed
 from cage_audit.core.game import USUAL_GAME
+from cage_audit.train.recipe import Recipe
 
 if TYPE_CHECKING:
     from cage_audit.defenders.built_in import BuiltIn
@@ -53,6 +55,11 @@ class TrainSettings(BaseModel):
     scenario: NameOrFile = "default"
     network: str | None = None
     device: Annotated[str, Field(exclude=True)] = "cpu"  # a run may resume on another
+    # Those of the general PPO, which the paper's study does not vary.
+    more_adversaries: Annotated[tuple[NameOrFile, ...], Field(exclude=True)] = ()
+    games: Annotated[int | None, Field(exclude=True, ge=1, le=100_000)] = None  # against each
+    tuning: Annotated[tuple[tuple[str, Any], ...], Field(exclude=True)] = ()  # of its `Recipe`
+    reward: Annotated[Path | None, Field(exclude=True)] = None  # a file that defines one
 
     @property
     def built_in(self) -> "BuiltIn":
@@ -67,6 +74,19 @@ class TrainSettings(BaseModel):
         """The game that it trains in."""
         shared = {"game", "revision", "scenario", "network", "steps", "defender", "adversary"}
         return Arm(**self.model_dump(include=shared))
+
+    @property
+    def arms(self) -> list[Arm]:
+        """One for each attacker."""
+        named = (self.adversary, *self.more_adversaries)
+        return [Arm(**dict(self.arm) | {"adversary": each}) for each in dict.fromkeys(named)]
+
+    def tuned(self, games: int, recipe: Recipe) -> tuple[int, Recipe]:
+        """A budget's, with the changes that were asked for."""
+        recipe = replace(recipe, own_rewards=recipe.own_rewards and not self.reward)
+        recipe = replace(recipe, **dict(self.tuning))
+        rate = recipe.learning_rate * self.learning_rate_scale
+        return self.games or games, replace(recipe, learning_rate=rate)
 
     def changes(self) -> dict[str, Any]:
         """The settings that are not the defaults."""
@@ -86,7 +106,17 @@ class TrainSettings(BaseModel):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         title, budgets = self.built_in.title, self.built_in.budgets
-        self.arm  # noqa: B018 - making it checks it
+        self.arms  # noqa: B018 - making them checks them
+        self.tuned(1, Recipe())
+        given = {"adversary again": self.more_adversaries, "games": self.games}
+        given |= {"reward": self.reward} | {name: True for name, _ in self.tuning}
+        if self.built_in.release and (option := next(filter(given.get, given), None)):
+            raise ValueError(
+                f"{title} trains by its own recipe, and takes no --{option.replace('_', '-')}. "
+                "Leave it out, or use --defender ppo."
+            )
+        if self.reward and dict(self.tuning).get("own_rewards"):
+            raise ValueError("It learns from --reward or from --own-rewards. Leave one out.")
         if self.built_in.release and not 10 <= (self.steps or 0) <= 500:
             raise ValueError(f"{title}'s trainer takes from 10 to 500 steps, not {self.steps}.")
         if self.built_in.release and self.device != "cpu":

@@ -15,6 +15,7 @@ from cage_audit.defenders.cage4.learned import (
     LINK_ACTIONS,
     LINK_FEATURES,
 )
+from cage_audit.defenders.learner import GeneralLearner
 from cage_audit.games.cage4.engine.layout import (
     BLUE_AGENTS,
     HOSTS,
@@ -24,9 +25,8 @@ from cage_audit.games.cage4.engine.layout import (
 )
 from cage_audit.games.cage4.memory import MAX_ZONES
 from cage_audit.play.vector import Step, VectorGame
-from cage_audit.train.general import PPO, Recipe
+from cage_audit.train.general import Recipe
 from cage_audit.train.networks import linear
-from cage_audit.train.settings import TrainSettings
 
 # Root does its harm slowly, and a Restore costs at once. With a shorter view, it stops Restoring.
 # To one agent, most of the team's reward is the noise of other zones.
@@ -100,11 +100,8 @@ class ShapedRewards(VectorGame):
         return (_DEBT[simulator.worlds["access"]] @ _DEFENDS).ravel()
 
 
-class ZoneLearner(PPO):
-    def __init__(self, settings: TrainSettings) -> None:
-        games, recipe = BUDGETS[settings.budget]
-        arm = settings.arm
-        env = ShapedRewards(arm.game, games * BLUE_AGENTS, arm.settings, arm.rules.usual_features)
-        torch.manual_seed(settings.seed)
-        recipe = recipe.scaled(settings.learning_rate_scale)
-        super().__init__([env], ZoneNetwork(), recipe, settings.seed, settings.device)
+class ZoneLearner(GeneralLearner):
+    budgets, environment = BUDGETS, ShapedRewards
+
+    def _new_network(self, env: VectorGame) -> nn.Module:
+        return ZoneNetwork()

@@ -55,15 +55,16 @@ class WardenLearner(PPO):
     defender = "warden"
 
     def __init__(self, settings: TrainSettings) -> None:
-        if (settings.adversary, settings.steps) != ("stock", None):
+        if settings.reward:
+            raise InputError("Warden learns from the score. Leave --reward out, or train ppo.")
+        if (settings.adversary, settings.steps, len(settings.arms)) != ("stock", None, 1):
             raise InputError(
                 "Warden trains for the nine-way score. Leave --adversary and --steps out, or use "
                 "--defender ppo."
             )
-        count, recipe = BUDGETS[settings.budget]
+        count, recipe = settings.tuned(*BUDGETS[settings.budget])
         kinds = product(REVISIONS, ("b-line", "meander"))
         envs = [Episodes(count, red, revision, settings.scenario) for revision, red in kinds]
         torch.manual_seed(settings.seed)
         network = Mlp(FEATURES, MOVES, WIDTH)
-        recipe = recipe.scaled(settings.learning_rate_scale)
         super().__init__(envs, network, recipe, settings.seed, settings.device)
