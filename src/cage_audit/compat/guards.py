@@ -210,6 +210,26 @@ class ReadOnlyList(list, metaclass=_Plain):
         return list, (), None, iter(self)
 
 
+def frozen(value: Any) -> Any:
+    """With each plain dict and list in it made read-only."""
+    if type(value) is dict:
+        return ReadOnlyDict({key: frozen(each) for key, each in value.items()})
+    return ReadOnlyList(map(frozen, value)) if type(value) is list else value
+
+
+class Part(ReadOnly):
+    """Of the state, such as a host or a session. Only `make` builds one."""
+
+    def __init__(self, *arguments: Any, **named: Any) -> None:
+        stop(f"making a {type(self).__name__}, to write into the state")
+
+
+def make(kind: Any, **facts: Any) -> Any:
+    part = kind.__new__(kind)
+    vars(part).update(facts)
+    return part
+
+
 class Loans:
     """Plain dicts that a program holds, and that the original would read again. We would not."""
 

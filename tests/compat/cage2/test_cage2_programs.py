@@ -27,10 +27,10 @@ def test_all_that_a_program_can_see_is_as_in_cyborg(monkeypatch, capsys):
     assert capsys.readouterr().out.splitlines() == expected.splitlines()
 
 
-@pytest.mark.parametrize("case", sorted(path.name for path in (DATA / "networks").iterdir()))
-def test_other_networks_and_users_play_as_in_cyborg(case, capsys):
-    runpy.run_path(str(DATA / "networks" / case / "script.py"))
-    assert capsys.readouterr().out == (DATA / "networks" / case / "expected.txt").read_text()
+@pytest.mark.parametrize("case", sorted(path.name for path in (DATA / "cage2").iterdir()))
+def test_a_program_prints_what_it_did_on_cyborg(case, capsys):
+    runpy.run_path(str(DATA / "cage2" / case / "script.py"))
+    assert capsys.readouterr().out == (DATA / "cage2" / case / "expected.txt").read_text()
 
 
 def test_an_evaluator_finds_a_folder_to_write_into():
@@ -47,11 +47,8 @@ def test_what_the_engine_does_not_play_stops(tmp_path):
     for named, build in {
         "line 1.*'Agents' is missing": lambda: CybORG(tmp_path / "Scenario2.yaml"),
         "Scenario3.yaml does not exist": lambda: CybORG("Scenario3.yaml"),
-        "Mine as": lambda: CybORG(
-            "Scenario2.yaml", agents={"Red": type("Mine", (B_lineAgent,), {})}
-        ),
-        "playing Red": lambda: CybORG("Scenario2.yaml").step("Red"),
-        "SimulationController.state": lambda: CybORG("Scenario2.yaml").environment_controller.state,
+        "B_lineAgent as": lambda: CybORG("Scenario2.yaml", agents={"Green": B_lineAgent}),
+        "playing Green": lambda: CybORG("Scenario2.yaml").step("Green", "anything"),
     }.items():
         with pytest.raises(NeedsCyborg, match=named):
             build()

@@ -63,7 +63,7 @@ DecoySmss, DecoySSHD, DecoySvchost = map(_decoy, ("Smss", "SSHD", "Svchost"))
 DecoyTomcat, DecoyVsftpd = map(_decoy, ("Tomcat", "Vsftpd"))
 
 
-# The users' and red's are closed: the engine plays them without making these objects.
+# The users' and red's are closed: nothing of theirs can be replaced.
 
 
 class GreenPortScan(Action):
@@ -93,6 +93,43 @@ class DiscoverNetworkServices(_OnAddress):
 
 class ExploitRemoteService(_OnAddress):
     _parameters = "ip_address agent session exploit_action_selector priority"
+
+    def __init__(
+        self, session: int, agent: str, ip_address: IPv4Address, priority: type | None = None
+    ) -> None:
+        super().__init__(session, agent, ip_address)
+        self.priority = priority
+
+    def _choose(self, exploit: Any) -> None:
+        """The exploit that the engine ran for it, or None if no port suited one."""
+        ends = {"session": self.session, "agent": self.agent, "ip_address": self.ip_address}
+        self.sub_action = exploit and exploit(**ends, target_session=self.session)
+
+
+class ExploitAction(Action):
+    _parameters = "agent session state ip_address target_session detection_rate"
+
+    def __init__(
+        self, session: int, agent: str, ip_address: IPv4Address, target_session: int
+    ) -> None:
+        self.agent, self.session = agent, session
+        self.ip_address, self.target_session = ip_address, target_session
+
+
+class SSHBruteForce(ExploitAction):
+    def __init__(
+        self, ip_address: IPv4Address, agent: str, session: int, target_session: int
+    ) -> None:
+        super().__init__(session, agent, ip_address, target_session)
+
+
+def _exploit(name: str) -> Any:
+    return Guarded(name, (ExploitAction,), {"__module__": __name__})
+
+
+EternalBlue, BlueKeep, HarakaRCE = map(_exploit, ("EternalBlue", "BlueKeep", "HarakaRCE"))
+HTTPRFI, HTTPSRFI, SQLInjection = map(_exploit, ("HTTPRFI", "HTTPSRFI", "SQLInjection"))
+FTPDirectoryTraversal = _exploit("FTPDirectoryTraversal")
 
 
 class PrivilegeEscalate(_OnHost):

@@ -1,4 +1,4 @@
-"""CybORG's agents. Blue's run here. The others only name a script that the engine plays."""
+"""CybORG's defenders. Its users' agent only names a script that the engine plays."""
 
 from typing import Any
 
@@ -11,14 +11,6 @@ from cage_audit.compat.guards import Compiled, Guarded, Partial
 class SleepAgent(Untrained, metaclass=Guarded):
     def get_action(self, observation: Any, action_space: Any) -> Action:
         return Sleep()
-
-
-class B_lineAgent(Partial, Untrained, metaclass=Guarded):  # noqa: N801
-    get_action: Any = Compiled()
-
-
-class RedMeanderAgent(Partial, Untrained, metaclass=Guarded):
-    get_action: Any = Compiled()
 
 
 class GreenAgent(Partial, Untrained, metaclass=Guarded):

@@ -4,8 +4,16 @@ from pathlib import Path
 
 from cage_audit.compat.importer import Catalogue
 
-_WRAPPERS = ("Base", "TrueTable", "BlueTable", "EnumAction", "OpenAIGym", "Challenge")
-_BLUE_AGENTS = ("Monitor", "React", "Load")
+_WRAPPERS = (  # each with those that it is built on
+    "Base",
+    "EnumAction Base",
+    "OpenAIGym Base",
+    "TrueTable Base",
+    "BlueTable TrueTable Base",
+    "RedTable TrueTable Base",
+    "Challenge BlueTable RedTable TrueTable EnumAction OpenAIGym Base",
+)
+_AGENTS = ("B_line", "Meander", "BlueMonitorAgent", "BlueReactAgent", "BlueLoadAgent")
 
 
 def _furnish(package: Path) -> None:
@@ -16,20 +24,27 @@ def _furnish(package: Path) -> None:
 
 CATALOGUE = Catalogue(
     homes={
-        "CybORG|Shared.Results|Simulator.SimulationController": "env",
+        "CybORG|Shared.Results": "env",
+        "Simulator.SimulationController": "controller",
+        "Simulator.*|Shared.Scenario": "state",
+        "Shared.Observation": "true_state",
+        "Shared.(ActionSpace|AgentInterface)": "interfaces",
+        "Shared.(Red|Blue)RewardCalculator": "rewards",
+        "Agents.SimpleAgents.(B_line|Meander)": "attackers",
         "Agents.SimpleAgents.*": "agents",
         "Agents.Wrappers.BaseWrapper": "base",
         "Agents.Wrappers.(True|Blue)TableWrapper": "tables",
+        "Agents.Wrappers.RedTableWrapper": "red_table",
         "Agents.Wrappers.*": "wrappers",
         "Evaluation.evaluation": "evaluation",
         "Shared.Enums": "enums",
         "Shared.Actions.*": "actions",
     },
     simulator=r"CybORG\.py|Shared/(?!Scenarios/)|Simulator/|"
-    r"Agents/SimpleAgents/(BaseAgent|SleepAgent|B_line|Meander|GreenAgent)\.py",
+    r"Agents/SimpleAgents/(BaseAgent|SleepAgent|GreenAgent)\.py",
     replaced=[
-        [f"Agents/Wrappers/{name}Wrapper.py" for name in _WRAPPERS],
-        *([f"Agents/SimpleAgents/Blue{name}Agent.py"] for name in _BLUE_AGENTS),
+        *([f"Agents/Wrappers/{name}Wrapper.py" for name in each.split()] for each in _WRAPPERS),
+        *([f"Agents/SimpleAgents/{name}.py"] for name in _AGENTS),
         ["Evaluation/evaluation.py"],
     ],
     revisions=("leaderboard",),

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
 
-from cage_audit.compat.cage2 import agents
+from cage_audit.compat.cage2.agents import BlueLoadAgent
 from cage_audit.compat.cage2.env import CYBORG_VERSION
 from cage_audit.compat.cage2.wrappers import ChallengeWrapper
 from cage_audit.core.files import write_atomically
@@ -37,7 +37,8 @@ def _cell(simulator: Any, agent: Any, steps: int) -> list[tuple[float, list[Any]
 
 def main() -> None:
     name, team, technique = map(input, ("Name: ", "Team: ", "Name of technique: "))
-    simulator, agent = import_module("CybORG").CybORG, agents.BlueLoadAgent()
+    simulator, agents = import_module("CybORG").CybORG, import_module("CybORG.Agents")
+    agent = BlueLoadAgent()
     home, kind = Path(inspect.getfile(simulator)).parent, type(agent).__name__
     file = home / "Evaluation" / f"{time.strftime('%Y%m%d_%H%M%S')}_{kind}.txt"
     print(f"Using agent {kind}, if this is incorrect please update the code to load in your agent")

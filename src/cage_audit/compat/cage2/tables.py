@@ -7,10 +7,9 @@ import numpy as np
 
 from cage_audit.compat.cage2.actions import DiscoverNetworkServices
 from cage_audit.compat.cage2.base import Relaying
-from cage_audit.compat.cage2.enums import TrinaryEnum
 from cage_audit.compat.guards import Hooks
 
-_ADDRESS, _ACTIVITY, _COMPROMISED, _SCANNED = 1, 3, 4, 4  # places in a row
+_ACTIVITY, _COMPROMISED = 3, 4  # places in a row
 _BITS = {
     **{"None": (0, 0), "Scan": (1, 0), "Exploit": (1, 1)},
     **{"No": (0, 0), "Unknown": (1, 0), "User": (0, 1), "Privileged": (1, 1)},
@@ -18,12 +17,12 @@ _BITS = {
 _HANDLER_PORT, _MALWARE_DENSITY = 4444, 0.9
 
 
-def _table(columns: list[str], rows: Any, success: Any) -> Any:
+def table_of(columns: list[str], rows: Any, success: Any, order: str = "Hostname") -> Any:
     from prettytable import PrettyTable
 
     table: Any = PrettyTable(["Subnet", "IP Address", "Hostname", *columns])
     table.add_rows(list(rows))
-    table.sortby, table.success = "Hostname", success
+    table.sortby, table.success = order, success
     return table
 
 
@@ -48,8 +47,9 @@ class TrueTableWrapper(Relaying):
         """It knows only of the scans that it has seen."""
         action = self.get_last_action(agent="Red") if self.step_counter > 0 else None
         if type(action) is DiscoverNetworkServices:
-            self.get_observation(agent="Red")  # CybORG reads it, through any wrapper in between
-            self.scanned_ips.add(str(action.ip_address))
+            seen = self.get_observation(agent="Red")
+            if seen["success"]:
+                self.scanned_ips.add(next(reversed(seen)))
 
     def get_table(self) -> Any:
         return self._create_true_table()
@@ -58,13 +58,34 @@ class TrueTableWrapper(Relaying):
         return self.get_attr("get_action_space")(agent)
 
     def _create_true_table(self) -> Any:
-        rows = self.get_attr("_true_rows")()
-        for row in rows:
-            row[_SCANNED] &= row[_ADDRESS] in self.scanned_ips
-        return _table(["Known", "Scanned", "Access"], rows, TrinaryEnum.UNKNOWN)
+        truth = dict(self.env.get_agent_state("True"))
+        success, known = truth.pop("success"), self.get_action_space(agent="Red")["ip_address"]
+        rows = (
+            [
+                *(interface["Subnet"], str(address), host["System info"]["Hostname"]),
+                *(known[address], str(address) in self.scanned_ips),
+                self._determine_red_access(host["Sessions"]),
+            ]
+            for host in truth.values()
+            for interface in host["Interface"]
+            if "Subnet" in interface and not (address := interface["IP Address"]).is_loopback
+        )
+        return table_of(["Known", "Scanned", "Access"], rows, success)
+
+    def _determine_red_access(self, session_list: list[dict[str, Any]]) -> str:
+        """That of its oldest shell."""
+        user = next((each["Username"] for each in session_list if each["Agent"] == "Red"), None)
+        return "None" if user is None else "Privileged" if user in ("root", "SYSTEM") else "User"
 
     def get_agent_state(self, agent: str) -> Any:
         return self.get_table() if agent == "True" else super().get_agent_state(agent)
+
+
+def true_obs_to_table(true_obs: Any, env: Any) -> Any:
+    print("Scanned column likely inaccurate.")
+    wrapper = TrueTableWrapper(env, observer_mode=False)
+    wrapper.step_counter = 1
+    return wrapper.observation_change(true_obs)
 
 
 class BlueTableWrapper(Relaying):
@@ -170,7 +191,7 @@ class BlueTableWrapper(Relaying):
         return "None" if "Service Name" in activity[0] else "Scan"
 
     def _create_blue_table(self, success: Any) -> Any:
-        return _table(["Activity", "Compromised"], self.info.values(), success)
+        return table_of(["Activity", "Compromised"], self.info.values(), success)
 
     def _create_vector(self, success: Any) -> Any:
         rows = (

@@ -1,5 +1,6 @@
 """The wrappers that number actions and give Gym's API, and the challenge's stack of them."""
 
+from copy import copy
 from importlib import import_module
 from importlib.util import find_spec
 from inspect import signature
@@ -8,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from cage_audit.compat.cage2.actions import ExploitRemoteService
 from cage_audit.compat.cage2.base import BaseWrapper, Relaying
+from cage_audit.compat.cage2.red_table import RedTableWrapper
 from cage_audit.compat.cage2.tables import BlueTableWrapper
 from cage_audit.compat.guards import Absent
 from cage_audit.compat.limits import stop
@@ -27,22 +30,26 @@ class EnumActionWrapper(BaseWrapper):
 
     def step(self, agent: Any = None, action: Any = None) -> Any:
         chosen = None if action is None else self.possible_actions[action]
-        if chosen is not None and self._is_edited(action):
-            stop(f"an edit to {chosen} among a wrapper's possible_actions")
+        if chosen is not None and self._is_as_listed(action):
+            if vars(chosen) != self._as_made[action]:
+                stop(f"an edit to {chosen} among a wrapper's possible_actions")
+            if type(chosen) is ExploitRemoteService:  # the step writes into it
+                self._listed[action] = copy(chosen)
         return super().step(agent, chosen)
 
-    def _is_edited(self, index: int) -> bool:
-        chosen, size = self.possible_actions[index], len(self._listed)
-        is_ours = -size <= index < size and chosen is self._listed[index]
-        return is_ours and vars(chosen) != self._as_made[index]
+    def _is_as_listed(self, index: int) -> bool:
+        size = len(self._listed)
+        return -size <= index < size and self.possible_actions[index] is self._listed[index]
 
     def action_space_change(self, action_space: Any) -> int:
         for kind in action_space["action"].keys() - self.action_signature.keys():
             self.action_signature[kind] = signature(kind).parameters
-        names = {kind: self.action_signature[kind] for kind in action_space["action"]}
-        values = {name: list(action_space[name]) for name in set().union(*names.values())}
-        if (list(names), values) != self._listed_from:
-            self._listed_from = list(names), values
+        kinds = list(action_space["action"])
+        used = set().union(*map(self.action_signature.__getitem__, kinds)) - {"priority"}
+        values = {name: list(action_space[name]) for name in used}
+        if (kinds, values) != self._listed_from:
+            self._listed_from = kinds, values
+            names = {kind: [n for n in self.action_signature[kind] if n in used] for kind in kinds}
             self._listed = [
                 kind(**dict(zip(own, chosen, strict=True)))
                 for kind, own in names.items()
@@ -96,11 +103,10 @@ class ChallengeWrapper(_gym.Env, Relaying):
         reward_threshold: Any = None,
         max_steps: int | None = None,
     ) -> None:
-        if agent_name.lower() == "red":
-            stop("playing Red in CAGE 2")
-        if agent_name.lower() != "blue":
+        table = {"blue": BlueTableWrapper, "red": RedTableWrapper}.get(agent_name.lower())
+        if table is None:
             raise ValueError("Invalid Agent Name")
-        numbered = EnumActionWrapper(BlueTableWrapper(env, output_mode="vector"))
+        numbered = EnumActionWrapper(table(env, output_mode="vector"))
         BaseWrapper.__init__(self, OpenAIGymWrapper(agent_name, numbered), agent)
         self.action_space, self.observation_space = (
             self.env.action_space,

@@ -39,7 +39,7 @@ class Port(IntEnum):
 
 
 PORT_NUMBERS = (139, 3389, 80, 443, 22, 3390, 25, 21)  # by exploit
-_SERVICES = ("smb", "rdp", "webserver", "webserver", "ssh", "mysql", "smtp", "femitter")
+SERVICES = ("smb", "rdp", "webserver", "webserver", "ssh", "mysql", "smtp", "femitter")
 NO_SERVICE = -1
 # GreenAgent scans these, whatever the network.
 USERS_TARGETS = (*(f"User{n}" for n in range(5)), *(f"Enterprise{n}" for n in range(3)))
@@ -157,7 +157,7 @@ def _fill_hosts(rules: np.void, network: Network, fixed: frozenset[str]) -> None
         facts["is_watched"] = network.reports_connections and number in [s.host for s in blue[1:]]
         facts["shows"] = _knowledge(network, host.shows)
         facts["shows_service"] = any(shows_service(network, sight) for sight in host.shows)
-        _fill_ports(facts, network, host, [_mended(each, fixed) for each in image.processes])
+        _fill_ports(facts, network, host, [mended(each, fixed) for each in image.processes])
         facts["impact_cost"] = round(host.impact_cost * UNITS)
         stray = image.stray_address
         facts["stray_address"] = NOBODY if stray is None else stray
@@ -167,7 +167,7 @@ def _fill_hosts(rules: np.void, network: Network, fixed: frozenset[str]) -> None
     rules["server"], rules["user0"] = network.number_of("Op_Server0"), network.number_of("User0")
 
 
-def _mended(process: Process, fixed: frozenset[str]) -> Process:
+def mended(process: Process, fixed: frozenset[str]) -> Process:
     if "untyped-smb" in fixed and process.serves == "smss.exe":
         return process._replace(kind="smb")
     if "mysql-port" in fixed and process.serves == "mysql":
@@ -197,7 +197,7 @@ def _fill_ports(facts: np.void, network: Network, host: Host, processes: list[Pr
 def _yield_of(image: Image, processes: list[Process], exploit: Exploit) -> int:
     for process in processes:
         listens = any(each.port == PORT_NUMBERS[exploit] for each in process.listeners)
-        if listens and process.serves == _SERVICES[exploit]:
+        if listens and process.serves == SERVICES[exploit]:
             user: str | None = process.user
             if exploit == Exploit.SSH_BRUTE_FORCE:
                 user = next((each.name for each in image.users if each.is_guessable), None)
