@@ -21,7 +21,10 @@ STOPPED = 7
 @pytest.fixture(scope="module", autouse=True)
 def loaded():
     """So that no child loads an engine again."""
-    import_module("cage_audit.compat.cage2.env").CybORG("Scenario2.yaml").step()
+    engine = import_module("cage_audit.compat.cage2.engine").Engine("Scenario2.yaml")
+    engine.reset()
+    engine.open_step(0, users_awake=False)
+    engine.close_step(0, -1, -1, is_direct=False)
     generator = import_module("cage_audit.compat.cage4.generator").EnterpriseScenarioGenerator()
     simulator = import_module("cage_audit.compat.cage4.env").CybORG(generator)
     import_module("cage_audit.compat.cage4.flat").BlueFlatWrapper(simulator).step()

@@ -32,9 +32,10 @@ def _network_of(file: Any) -> Network:
         stop(
             f"the scenario {file!r:.80} in CAGE 2. For CAGE 4, run `cage-audit python --game cage4`"
         )
-    path, package = Path(file), Path(inspect.getfile(sys.modules["CybORG"])).parent
+    path = Path(file)
     if not path.exists() and path.suffix == ".yaml" and path.stem in SCENARIOS:
         return as_network(path.stem)
+    package = Path(inspect.getfile(sys.modules["CybORG"])).parent
     return as_network(path, package / "Shared" / "Scenarios" / "images")
 
 
