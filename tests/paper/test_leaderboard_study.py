@@ -1,11 +1,15 @@
 """The leaderboard's tables, on made-up summaries."""
 
+import shutil
 from types import SimpleNamespace
 
 import pandas as pd
+from conftest import ROOT
 
 from cage_audit.defenders.cage4.warden import search
 from cage_audit.paper.leaderboard import plan, report
+from cage_audit.paper.report.build import Builder
+from cage_audit.paper.study import Study
 from cage_audit.report.table import NOT_RUN
 from cage_audit.train import general
 
@@ -40,3 +44,10 @@ def test_a_lead_is_paired_by_seed():
         "adversaries"
     ]
     assert [str(cell) for cell in table.rows[0][2:]] == [NOT_RUN, "3 [3, 3]"]
+
+
+def test_a_summary_is_found_where_the_second_release_kept_it(tmp_path):
+    (folder := tmp_path / "leaderboard/summaries/cage4/stock").mkdir(parents=True)
+    shutil.copy(ROOT / "results/standing/summaries/warden/stock.csv.gz", folder / "warden.csv.gz")
+    Builder(Study.load(), tmp_path, tmp_path).build("leaderboard")
+    assert "| Warden | Fair | -89.7 " in (tmp_path / "leaderboard/cage4.md").read_text()

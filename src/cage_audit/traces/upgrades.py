@@ -70,7 +70,7 @@ def arm_checksums(played: Arm, columns: Container[str]) -> list[int]:
         return []
     settings = [Path(arm["defender"]).name, *(arm[key] for key in keys)]
     game = [arm["game"], arm["revision"], arm["steps"], Path(arm["scenario"]).name]
-    game *= game != ["cage4", "latest", 500, "default"]
+    game *= game != [_ONLY_GAME[key] for key in ("game", "revision", "steps", "scenario")]
     files = [Path(arm["adversary"]).name, arm["weights"] is None]
     is_limited = arm["cap"] is not None or arm["blind"]
     unnamed = {played.prices is None}  # only whether a file named the prices

@@ -88,9 +88,7 @@ def identities(evidence: Evidence) -> list[Identity]:
 
     # Another game or scenario need not charge as the paper's does.
     usual = evidence.study.arm_named.items()
-    evidence = evidence.only(
-        n for n, arm in usual if (arm.game, arm.scenario) == ("cage4", "default")
-    )
+    evidence = evidence.only(n for n, arm in usual if not {"game", "scenario"} & {*arm.changes()})
     arms = evidence.arms()
     per_episode = each(evidence.arms(protocol="per-episode"))
     checks = [q.versus(check=True) for q in each(evidence.arms(check=False))]

@@ -122,7 +122,8 @@ class Builder:
     def _played(self, annex: Annex) -> dict[str, pd.DataFrame]:
         summaries = {}
         for trial, arm in annex.arms.items():
-            if (path := self._source / annex.summary_file(trial)).exists():
+            paths = (self._source / file for file in annex.summary_files(trial))
+            if path := next(filter(Path.exists, paths), None):
                 summaries[trial] = read_summary(path)
                 check_arm(summaries[trial], arm, path)
         return summaries

@@ -31,9 +31,10 @@ def _summarised_arms(study: Study) -> dict[Path, Arm]:
         | {Standing.summary_file(name): arm for name, arm in Standing(study).arms.items()}
         | {Fresh.summary_file(*key): arm for key, arm in Fresh(study).arms.items()}
         | {
-            annex.summary_file(trial): arm
+            file: arm
             for annex in annexes_of(study).values()
             for trial, arm in annex.arms.items()
+            for file in annex.summary_files(trial)
         }
     )
 

@@ -51,13 +51,15 @@ class Annex:
         """The standing comparison's trial with the same arm, which is not played again."""
         return self._standing.get(_resolved(self.arms[trial]))
 
-    def summary_file(self, trial: str) -> Path:
-        """Within a study's folder."""
+    def summary_files(self, trial: str) -> list[Path]:
+        """Where it may be within a study's folder. The workflow writes the first."""
         if self.trains:
-            return Study.summary_file(trial)
-        if shared := self.shared(trial):
-            return Standing.summary_file(shared)
-        return Path(self.name, f"summaries/{trial}.csv.gz")
+            return [Study.summary_file(trial)]
+        own = Path(self.name, f"summaries/{trial}.csv.gz")
+        return [Standing.summary_file(shared), own] if (shared := self.shared(trial)) else [own]
+
+    def summary_file(self, trial: str) -> Path:
+        return self.summary_files(trial)[0]
 
 
 def _resolved(arm: Arm) -> Arm:
