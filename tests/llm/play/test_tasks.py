@@ -1,5 +1,6 @@
 """The games as Inspect tasks, played by mock models."""
 
+import hashlib
 import json
 import re
 import subprocess
@@ -121,6 +122,32 @@ def test_a_cap_scores_an_episode_as_inspects_limit_does(reactive, tmp_path):
         assert whole.score_under(cap) == approx(stopped.score)
     assert stopped.score_under(Cap(Axis.TOKENS, 9000)) == stopped.score
     assert whole.curve(Axis.TOKENS).scores[[0, -1]] == approx([0, whole.score.value])
+
+
+def restore_the_alerted(briefing, prompt):
+    step = re.search(r"It is step (\d+)", prompt)[1]
+    alert = rf"Step {step}: (?!User0)(\w+): activity (?:exploit|\w+, compromised (?:user|priv))"
+    found = re.search(alert, prompt)
+    return say(f"restore {found[1]}" if found else "sleep")
+
+
+def test_a_run_under_a_limit_keeps_its_score_under_that_cap(tmp_path):
+    play(cage2("b-line", 30, episodes=4), tmp_path, restore_the_alerted, token_limit=21_000)
+    (run,) = analyse([tmp_path]).runs
+    assert run.score_under(Cap(Axis.TOKENS, 21_000)).value == approx(0.874, abs=0.001)
+
+
+def test_two_seeds_do_not_part_twins(tmp_path, measured):
+    for name in "ab":
+
+        def toss(briefing, prompt, salt=name):
+            acts = hashlib.md5(f"{salt}0{prompt}".encode()).digest()[0] & 1
+            return restore_the_alerted(briefing, prompt) if acts else say("sleep")
+
+        play(cage2("b-line", 30), tmp_path, toss, name)
+    (found,) = measured(tmp_path)["differences"]
+    low, high = found["difference_interval"]
+    assert found["difference"] != 0 and low < 0 < high
 
 
 def test_a_cap_stops_all_five_agents_of_cage4(tmp_path):
