@@ -4,13 +4,16 @@ import re
 import warnings
 from itertools import pairwise
 
+import pandas as pd
 import pytest
 
 from cage_audit import api
+from cage_audit.play.trials import STOCK
 from cage_audit.report.card import Score
 from cage_audit.report.leaderboard import entries
 from cage_audit.report.leaderboard.cards import card_beside, rivals
 from cage_audit.report.scorecard import games, place
+from cage_audit.report.scorecard.lineup import Entry
 
 pytestmark = pytest.mark.slow
 SLEEP = card_beside(entries("cage4")["sleep"])
@@ -36,6 +39,13 @@ def test_each_defender_has_one_score(audit):
     assert "On the 3 seeds that it shares" in audit.sentences[1]
 
 
+def test_a_percentage_and_its_interval_stay_between_0_and_100():
+    counts = pd.DataFrame({"seed": range(4), "most": [9, 9, 9, 8], "few": [0, 0, 0, 1], "all": 9})
+    entry = Entry("", "", {STOCK: counts})
+    assert entry.ratio("most", "all").high > 1 and entry.percent("most", "all").high == 100
+    assert entry.percent("few", "all")[:2] == pytest.approx((100 / 36, 0))
+
+
 @pytest.mark.parametrize(("game", "name"), [("cage2", "cardiff"), ("cage4", "r4tn-fired")])
 def test_a_defender_is_not_its_own_rival(game, name):
     entry = entries(game)[name]
@@ -59,7 +69,8 @@ def test_no_cell_is_out_of_sight(audit, open_page, width):
         return boxes.filter(box => box.scrollWidth > box.clientWidth).map(box => box.innerText);
     }""")
     assert hidden == []
-    assert page.locator("#caps + .wide td[data-title='Declined by the defender']").count() == 3
+    last = page.locator("#caps + .wide td").last.bounding_box()
+    assert 0 < last["x"] + last["width"] <= width
 
 
 @pytest.mark.parametrize("name", ["守护者", "حارس", "🛡 guard 🤖", "x" * 200])

@@ -73,7 +73,7 @@ def score_axis(
         )
         getattr(axes, f"set_{side}scale")("symlog", linthresh=-most / 10)
         getattr(axes, f"set_{side}lim")(least * 1.2, most / 1.7)
-        steps = (1, 2, 5) if least / most < 300 else (1,)
+        steps = (1, 2, 5) if least / most < (300 if side == "x" else 3000) else (1,)
         axis.set_major_locator(
             ticker.SymmetricalLogLocator(linthresh=-most / 10, base=10, subs=steps)
         )

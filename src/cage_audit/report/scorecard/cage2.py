@@ -23,7 +23,7 @@ def cells(lineup: Lineup) -> Table:
 
 def security(lineup: Lineup) -> Table:
     def share(above: str, below: str) -> Column:
-        return shown(lambda each: each.ratio(above, below, 100))
+        return shown(lambda each: each.percent(above, below))
 
     return lineup.table(
         "Security in plain terms",

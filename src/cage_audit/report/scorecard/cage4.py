@@ -93,7 +93,7 @@ def security(lineup: Lineup) -> Table:
 
 def precision(lineup: Lineup) -> Table:
     def column(verb: str, criterion: str) -> Column:
-        return shown(lambda each: each.ratio(f"{verb}_{criterion}", f"{verb}s_executed", 100))
+        return shown(lambda each: each.percent(f"{verb}_{criterion}", f"{verb}s_executed"))
 
     return lineup.table(
         "Recovery precision, %",

@@ -51,8 +51,11 @@ class Entry:
     def mean(self, name: str, trial: Trial = STOCK) -> Estimate:
         return t_interval(self.by_seed(name, trial))
 
-    def ratio(self, above: str, below: str, scale: float = 1) -> Estimate:
-        return ratio(scale * self.by_seed(above), self.by_seed(below))
+    def ratio(self, above: str, below: str) -> Estimate:
+        return ratio(self.by_seed(above), self.by_seed(below))
+
+    def percent(self, part: str, whole: str) -> Estimate:
+        return Estimate(*np.clip(ratio(100 * self.by_seed(part), self.by_seed(whole)), 0, 100))
 
     def sampling_share(self) -> Estimate:
         return sampling_share(self.crossed("score"))

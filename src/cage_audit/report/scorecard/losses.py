@@ -10,7 +10,7 @@ from cage_audit.report.scorecard.extras import Loss
 from cage_audit.report.style import BLUE, GREEN, ORANGE, PURPLE, SKY, VERMILION, new_figure
 from cage_audit.report.table import Number, Table, digits
 
-CAPTION = "Points lost in an episode. Hatched bars are those that no defender can affect."
+CAPTION = "Where the score was lost, and to what. The bars add up to minus the score."
 _COLOURS = (BLUE, VERMILION, ORANGE, GREEN, PURPLE, SKY)
 _FIXED = "Beyond any defender"
 

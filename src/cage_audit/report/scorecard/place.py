@@ -107,9 +107,10 @@ def sentences(card: Card, sleep: Card, ranking: Ranking, losses: pd.DataFrame) -
 
 
 def caption(ranking: Ranking) -> str:
+    hollow = " A hollow mark is a defender that reads more than its observations."
     return (
-        f"{ranking.seeds_told()} Bars are 95% intervals, and further right is better. A hollow "
-        "mark is a defender that reads more than its observations."
+        f"Further right is better, and bars are 95% intervals. {ranking.seeds_told()}"
+        + hollow * any(card.read_kinds for card in ranking.cards)
     )
 
 
