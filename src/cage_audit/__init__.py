@@ -78,13 +78,18 @@ def batch_env(
     aligned: bool = False,
     memory: bool = False,
     reward: Reward | None = None,
+    threads: int = 1,
 ) -> Cage4Batch:
-    """One game of CAGE 4 for each seed, stepped together. The options are `parallel_env`'s."""
+    """One game of CAGE 4 for each seed, stepped together. The options are `parallel_env`'s.
+
+    Up to `threads` share the games, which changes no result.
+    """
     from cage_audit.core.game import GameSettings
     from cage_audit.play.cage4 import Cage4Batch
 
     features = {"pad_spaces": pad_spaces, "aligned": aligned, "memory": memory}
     env = Cage4Batch(seeds, GameSettings(adversary, steps, scenario), features)
+    env.simulator.use_threads(threads)
     env.batch.pay_by(reward)
     return env
 
@@ -94,8 +99,8 @@ def vector_env(
 ) -> VectorGame:
     """A Gymnasium `VectorEnv` that resets itself. Each agent of each game is one environment.
 
-    Both games take `adversary`, `steps`, `scenario`, `memory`, `graph`, `reward`, `autoreset` and
-    `render_mode`. CAGE 4 also takes `aligned`, and CAGE 2 `revision` and `network`.
+    Both games take `adversary`, `steps`, `scenario`, `memory`, `graph`, `reward`, `threads`,
+    `autoreset` and `render_mode`. CAGE 4 also takes `aligned`, and CAGE 2 `revision` and `network`.
     """
     from cage_audit.play.vector import vector_of
 
@@ -148,11 +153,13 @@ def cage2_batch_env(
     scenario: ScenarioLike = None,
     network: NetworkLike = None,
     reward: Reward | None = None,
+    threads: int = 1,
 ) -> Cage2Batch:
     """One CAGE 2 environment for each seed, stepped together."""
     from cage_audit.core.game import GameSettings
     from cage_audit.play.cage2 import Cage2Batch
 
     env = Cage2Batch(seeds, GameSettings(adversary, steps, scenario, revision, network))
+    env.simulator.use_threads(threads)
     env.batch.pay_by(reward)
     return env

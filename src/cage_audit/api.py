@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from cage_audit.audit import programs
 from cage_audit.core.arm import Arm
+from cage_audit.core.cores import default_workers
 from cage_audit.core.errors import InputError, explain
 from cage_audit.play import evaluate as playing
 from cage_audit.stats.intervals import Estimate, t_interval
@@ -73,7 +74,7 @@ def evaluate(
     *,
     trace: Location | None = None,
     batch_size: int | None = None,
-    workers: int = 1,
+    workers: int | None = None,
     **options: Any,
 ) -> Evaluation:
     """Play a built-in defender, a policy file or a submission.
@@ -149,10 +150,11 @@ def play(
     arm: Arm,
     trace: Path | None = None,
     batch_size: int | None = None,
-    workers: int = 1,
+    workers: int | None = None,
     on_progress: playing.Progress | None = None,
     original: Any = None,
 ) -> Evaluation:
+    workers = default_workers() if workers is None else workers
     if workers < 1 or not 1 <= (1 if batch_size is None else batch_size) <= 1024:
         raise InputError("Give at least one worker, and a batch size from 1 to 1024.")
     draw = playing.draw_for(arm)

@@ -39,4 +39,4 @@ rule evaluate:
         options=arm_options,
         key=playing_key,  # for a job that was under way when its key file changed
     shell:
-        "cage-audit evaluate {params.options:q} --trace {output:q} > {log:q} 2>&1"
+        "cage-audit evaluate {params.options:q} --workers {threads} --trace {output:q} > {log:q} 2>&1"

@@ -50,7 +50,9 @@ def evaluate(
     blind: Annotated[bool, Option("--blind", help="Blank every alert.")] = False,
     trace: Annotated[Path | None, Option(help="Write a Parquet trace here.")] = None,
     batch_size: Annotated[int | None, Option(min=1, max=1024, help="Episodes in lockstep.")] = None,
-    workers: Annotated[int, Option(min=1, help="Threads. Scores do not depend on them.")] = 1,
+    workers: Annotated[
+        int | None, Option(min=1, help="One a core by default, up to 8. No score depends on them.")
+    ] = None,
     backend: Annotated[str, Option(help="numba (ours) or cyborg (the original).")] = "numba",
     cyborg: Annotated[Path | None, Option(help="For the cyborg backend: its checkout.")] = None,
     cyborg_python: Annotated[str | None, Option(help="The Python that runs the checkout.")] = None,

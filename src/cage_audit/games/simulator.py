@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cage_audit.core.cores import usable_cores
 from cage_audit.core.errors import InputError, is_whole
 from cage_audit.core.game import Layout
 from cage_audit.games.features import Features
@@ -28,6 +29,8 @@ class Simulator(ABC):
     attacker: Policy | None = None  # it plays red, in place of the rules' own script
     state_labels: Sequence[str] = ()
     state_high = 1  # the most that any of those can be
+    threads = 1  # that share the worlds
+    games_a_thread = 1  # with fewer, a thread would cost more than it saves
 
     def __init__(self, seeds: Seeds, steps: int, overtime: int = 0) -> None:
         """The end is signalled `overtime` steps before the last that can be played."""
@@ -63,6 +66,11 @@ class Simulator(ABC):
     @abstractmethod
     def verbs_started(self, actions: NDArray) -> NDArray:
         """The verb that each of these would start now, or 0 for none."""
+
+    def use_threads(self, most: int) -> None:
+        if not is_whole(most, 1):
+            raise InputError(f"threads must be a whole number, 1 or more, not {most!r}.")
+        self.threads = max(1, min(most, usable_cores(), len(self) // self.games_a_thread))
 
     @property
     def done(self) -> bool:

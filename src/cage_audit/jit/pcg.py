@@ -99,12 +99,11 @@ def weighted(stream: Stream, weights: NDArray[np.float64]) -> int:
     for weight in weights:
         total += weight
     draw = uniform(stream)
-    reached = 0.0
+    reached, passed = 0.0, 0
     for index in range(len(weights) - 1):
         reached += weights[index]
-        if draw < reached / total:
-            return index
-    return len(weights) - 1
+        passed += not draw < reached / total
+    return passed
 
 
 @compiled

@@ -141,8 +141,10 @@ class BatchEnv(Reseedable):
     def advance(
         self, indices: NDArray[np.int64], messages: NDArray[np.uint8] | None = None
     ) -> None:
-        messages = self.next_messages if messages is None else messages
-        self.simulator.step(self.features.translate(indices), messages)
+        self.play(self.features.translate(indices), messages)
+
+    def play(self, actions: NDArray, messages: NDArray[np.uint8] | None) -> None:
+        self.simulator.step(actions, self.next_messages if messages is None else messages)
         self.next_messages = None
         self.features.update()
         if self.payer:

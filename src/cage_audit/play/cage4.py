@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from operator import index as whole_number
+from operator import itemgetter
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from cage_audit.core.errors import InputError
 from cage_audit.core.game import GameSettings
 from cage_audit.core.registry import parts_of
 from cage_audit.games.cage4.engine.simulator import Simulator
+from cage_audit.games.cage4.features import Features
 from cage_audit.games.cage4.spec import AGENT_NAMES, BLUE_AGENTS, MESSAGE_BITS
 from cage_audit.games.cage4.text import describe_observation
 from cage_audit.games.messages import pack_messages
@@ -31,6 +33,7 @@ class Cage4Batch(BatchEnv):
     """Environment i plays exactly as `parallel_env(seeds[i])` would."""
 
     simulator: Simulator
+    features: Features
 
     def __init__(
         self, seeds: Iterable[int | None], settings: GameSettings, features: Mapping[str, bool]
@@ -104,20 +107,25 @@ class Cage4Env(Reseedable, ParallelEnv):
         self.scenario, self._is_seeded = batch.scenario, seed is not None
         self.state_labels, self.state_space = batch.state_labels, batch.state_space
         self.possible_agents, self.agents = list(AGENT_NAMES), list(AGENT_NAMES)
-        self._masks: list[NDArray[np.int8]] = []
+        # By agent, with its number and name, for this episode.
+        self._masks: list[tuple[int, str, NDArray[np.int8]]] = []
+        self._meanings: list[tuple[int, str, dict[int, int]]] = []  # the action of each index
+        self._sent = np.zeros((1, BLUE_AGENTS), np.int16)
 
         layout, self._is_padded = batch.layout, features["pad_spaces"]
         self._counts, self._sleeps = batch.features.limits.tolist(), layout.sleep.tolist()
         self._dtype: Any = np.float32 if box or features["memory"] else np.int64
-        self.action_spaces, self.observation_spaces, self._observed = {}, {}, {}
+        self.action_spaces, self.observation_spaces, parts = {}, {}, []
         for agent, name in enumerate(AGENT_NAMES):
             own = layout.highs[agent, : len(layout.observations[agent])]
             highs: Any = (layout.highs.max(axis=0) if self._is_padded else own).astype(self._dtype)
-            self._observed[name] = 0, agent, slice(len(highs))
+            start = agent * layout.highs.shape[1]
+            parts.append(slice(start, start + len(highs)))
             self.action_spaces[name] = spaces.Discrete(self._counts[agent])
             self.observation_spaces[name] = (
                 spaces.Box(0, highs) if highs.dtype.kind == "f" else spaces.MultiDiscrete(highs + 1)
             )
+        self._split = itemgetter(*parts)
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[agent]
@@ -138,15 +146,18 @@ class Cage4Env(Reseedable, ParallelEnv):
         # one that has not been reset, and they would otherwise all play the same episodes.
         self.batch.begin(None if seed is None and self._is_seeded else [seed])
         self._is_seeded, self.agents = True, list(AGENT_NAMES)
-        masks = zip(self.batch.action_masks[0], self._counts, strict=True)
-        self._masks = [mask[:count] for mask, count in masks]
+        masks, meanings = self.batch.action_masks[0], self.batch.features.meanings(0).tolist()
+        self._masks, self._meanings = [], []
+        for agent, (name, count) in enumerate(zip(AGENT_NAMES, self._counts, strict=True)):
+            self._masks.append((agent, name, masks[agent, :count]))
+            self._meanings.append((agent, name, dict(enumerate(meanings[agent][:count]))))
         return self._observations(), self._infos()
 
     def step(
         self, actions: Mapping[str, int], messages: Mapping[str, ArrayLike] | None = None
     ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         simulator = self.batch.simulator
-        self.batch.advance(self._indices(actions), None if messages is None else _packed(messages))
+        self.batch.play(self._translated(actions), None if messages is None else _packed(messages))
         if done := simulator.done:
             self.agents = []
         rewards = dict.fromkeys(AGENT_NAMES, simulator.rewards().item())
@@ -179,13 +190,25 @@ class Cage4Env(Reseedable, ParallelEnv):
         return self.render_mode and self.batch.render()
 
     def _observations(self) -> Observations:
-        padded = self.batch.features.observe().astype(self._dtype)
-        return {name: padded[part] for name, part in self._observed.items()}
+        padded = self.batch.features.observe().astype(self._dtype).ravel()
+        return dict(zip(AGENT_NAMES, self._split(padded)))  # noqa: B905 (strict takes as long again)
 
     def _infos(self) -> Infos:
-        (free,) = self.batch.simulator.free().tolist()
-        own = zip(AGENT_NAMES, self._masks, free, strict=True)
-        return {name: {"action_mask": mask.copy(), "free": is_free} for name, mask, is_free in own}
+        free, infos = self.batch.simulator.free().item, {}
+        for agent, name, mask in self._masks:
+            infos[name] = {"action_mask": mask.copy(), "free": free(agent)}
+        return infos
+
+    def _translated(self, actions: Mapping[str, int]) -> NDArray[np.int16]:
+        meanings, sent = self._meanings, self._sent
+        if type(actions) is dict and len(actions) == BLUE_AGENTS:
+            try:  # the usual case, which needs no checks of its own
+                for agent, name, meaning in meanings:
+                    sent[0, agent] = meaning[whole_number(actions[name])]
+                return sent
+            except (LookupError, TypeError):
+                pass
+        return self.batch.features.translate(self._indices(actions))
 
     def _indices(self, actions: Mapping[str, int]) -> NDArray[np.int64]:
         indices = self._sleeps.copy()

@@ -55,6 +55,7 @@ class VectorGame(Reseedable, VectorEnv):
         autoreset: "str | vector.AutoresetMode" = "next-step",
         render_mode: str | None = None,
         reward: Reward | None = None,
+        threads: int = 1,
     ) -> None:
         self.metadata = {"render_modes": ["ansi"], "autoreset_mode": _autoreset_mode(autoreset)}
         self.render_mode = checked_render_mode(render_mode)
@@ -66,6 +67,7 @@ class VectorGame(Reseedable, VectorEnv):
         self._shape = games, _ = num_envs // self.agents, self.agents
         self.batch = batch = BatchEnv(game, seeds_from(seed, games), settings, features)
         batch.pay_by(reward)
+        batch.simulator.use_threads(threads)
         self._simulator, highs = batch.simulator, batch.layout.highs.max(axis=0)
         self.single_observation_space = spaces.Box(np.zeros_like(highs), highs, dtype=np.int8)
         self.single_action_space = spaces.Discrete(batch.layout.action_counts.max())
@@ -181,7 +183,7 @@ class VectorGame(Reseedable, VectorEnv):
 
 
 def vector_of(game: str, num_envs: int, seed: int | None, options: dict[str, Any]) -> VectorGame:
-    rules, own = game_named(game), ("autoreset", "render_mode", "reward")
+    rules, own = game_named(game), ("autoreset", "render_mode", "reward", "threads")
     of_features = (*rules.feature_options, GRAPH)
     known = [*rules.environment, *of_features, *own]
     if foreign := sorted(options.keys() - known):

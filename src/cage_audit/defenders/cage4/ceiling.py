@@ -90,7 +90,7 @@ def _exploit_under_way(red: Red) -> int:
     if red.wait == 0 or verb_of(red.pending) != Verb.EXPLOIT_REMOTE_SERVICE:
         return NOBODY
     acting, target = acting_session(red), target_of(red.pending)
-    return target if acting != NOBODY and red.sessions[acting].scanned[target] else NOBODY
+    return target if acting != NOBODY and red.scans[acting].ports[target] else NOBODY
 
 
 @compiled
@@ -100,9 +100,9 @@ def _users_stranded(red: Red, index: int) -> int:
     for host in red.targets[: red.target_count]:
         if Foothold.S <= red.foothold[host] <= Foothold.SD and not is_server(host):
             scanners = 0
-            for session in sessions_of(red):
-                scanners += session.scanned[host] != 0
-            count += scanners == 1 and red.sessions[index].scanned[host] != 0
+            for scan in red.scans[: red.session_count]:
+                scanners += scan.ports[host] != 0
+            count += scanners == 1 and red.scans[index].ports[host] != 0
     return count
 
 

@@ -1,6 +1,6 @@
 """How CAGE 4's agents see and act, in any of the ways that `numbering.py` lists."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +15,7 @@ from cage_audit.games.cage4.numbering import REMEMBERED, UNUSED, numbering
 from cage_audit.games.graph import Plan
 from cage_audit.games.simulator import check_indices
 from cage_audit.jit import kernel
+from cage_audit.jit.threads import share
 
 if TYPE_CHECKING:
     from cage_audit.games.cage4.engine.simulator import Simulator
@@ -45,15 +46,16 @@ class Features(features.Features):
 
     def update(self) -> None:
         if self._has_memory:
-            remember(self._simulator.worlds, self._memories)
+            share(self._simulator.threads, remember, self._simulator.worlds, self._memories)
 
     def observe(self) -> NDArray[np.int8]:
         flat = self._simulator.observations()
         if self._is_flat:
             return flat
         arranged = np.zeros((len(flat), *self.layout.highs.shape), np.int8)
-        shape = len(self._memories), BLUE_AGENTS, MEMORY.itemsize
-        _arrange(flat, self._memories.view(np.int8).reshape(shape), self._copies, arranged)
+        shape = len(flat), BLUE_AGENTS, MEMORY.itemsize * self._has_memory
+        memories = self._memories.view(np.int8).reshape(shape)
+        share(self._simulator.threads, partial(_arrange, self._copies), flat, memories, arranged)
         return arranged
 
     def masks(self) -> NDArray[np.int8]:
@@ -77,6 +79,10 @@ class Features(features.Features):
     def indices_of(self, actions: NDArray) -> NDArray[np.int64]:
         return self._indices[np.arange(BLUE_AGENTS), actions]
 
+    def meanings(self, world: int) -> NDArray[np.int16]:
+        """[agent, index]: what `translate` gives in that world, all through this episode."""
+        return np.where(self.masks()[world], self._table, SLEEP)
+
     def translate(self, indices: NDArray[np.int64]) -> NDArray[np.int16]:
         if not _translate(self._simulator.worlds, indices, self._table, self.limits, self._actions):
             check_indices(indices, AGENT_NAMES, self.limits)
@@ -84,7 +90,7 @@ class Features(features.Features):
 
 
 @kernel
-def _arrange(flat: NDArray, memories: NDArray, copies: NDArray, out: NDArray) -> None:
+def _arrange(copies: NDArray, flat: NDArray, memories: NDArray, out: NDArray) -> None:
     for game in range(len(out)):
         for agent in range(BLUE_AGENTS):
             rest = out[game, agent]

@@ -78,6 +78,7 @@ class Mirror(Simulator):
         self._blank = np.zeros(1, WORLD)
         self._blank["steps"], self._blank["rules"] = self.steps, self.scenario.rules()
         self.worlds = self._blank.copy()
+        self._rewards = self.worlds["reward"]
         edits = {"changes": _edits(self.scenario)} if self.scenario.name != "default" else {}
         ask("build", seed=seed, adversary=_for_driver(adversary), steps=self.steps, **edits)
 

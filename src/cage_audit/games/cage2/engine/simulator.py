@@ -21,12 +21,14 @@ from cage_audit.games.policy import GENERATOR, RAW_ALERTS, Orders
 from cage_audit.games.red import policy_of
 from cage_audit.games.simulator import Seeds, check_indices
 from cage_audit.jit.mersenne import seeded
+from cage_audit.jit.threads import share
 
 
 class Simulator(simulator.Simulator):
     """Building draws nothing. Each `reset` draws addresses from where the stream has got to."""
 
     state_high = Access.ROOT.value
+    games_a_thread = 256
 
     def __init__(
         self,
@@ -61,17 +63,29 @@ class Simulator(simulator.Simulator):
             streams[index] = seeded(seed)
 
     def _reset(self) -> None:
-        reset_worlds(self.worlds, self.rules)
+        share(self.threads, lambda worlds: reset_worlds(worlds, self.rules), self.worlds)
         self._observations.fill(0)
         self._rewards.fill(0)
 
     def _step(self, actions: NDArray[np.int64], messages: object) -> None:
-        if not step_worlds(self.worlds, self.rules, actions, self._observations, self._rewards):
+        if not self._play(actions):
             check_indices(actions, self.layout.agents, self.layout.action_counts)
             raise InputError(
                 f"Meander has taken every host that it can find on {self.network.name}, and "
                 "CybORG's crashes here. Give it a way to Op_Server0, or choose another adversary."
             )
+
+    def _play(self, actions: NDArray[np.int64]) -> bool:
+        if self.threads == 1:
+            return step_worlds(self.worlds, self.rules, actions, self._observations, self._rewards)
+
+        def play(worlds: NDArray, *rest: NDArray) -> bool:
+            return step_worlds(worlds, self.rules, *rest)
+
+        if actions.min() < 0 or actions.max() >= self.layout.action_counts[0]:
+            return False  # before any thread has begun
+        arrays = self.worlds, actions, self._observations, self._rewards
+        return all(share(self.threads, play, *arrays))
 
     def _observe(self) -> NDArray[np.int8]:
         return self._observations.copy()

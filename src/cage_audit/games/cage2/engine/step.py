@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 from cage_audit.games.cage2.engine.addresses import draw_network
 from cage_audit.games.cage2.engine.blue import run_blue_action
 from cage_audit.games.cage2.engine.green import run_users
-from cage_audit.games.cage2.engine.memory import copy_bytes, offset_of, prefetch
 from cage_audit.games.cage2.engine.observation import clear_alert, observe
 from cage_audit.games.cage2.engine.red_actions import run_red_action
 from cage_audit.games.cage2.engine.red_agents import decide, start_red
 from cage_audit.games.cage2.engine.state import HOST, WORLD, Rules, World
 from cage_audit.games.cage2.spec import BITS_A_HOST, HOSTS, NOBODY, UNITS, Effect, Verb
 from cage_audit.jit import compiled, inlined, kernel
+from cage_audit.jit.hints import copy_bytes, offset_of, prefetch
 
 # What a step on the stock network is likely to read.
 _HEAD_BYTES = offset_of(WORLD, "observation") + HOSTS * BITS_A_HOST

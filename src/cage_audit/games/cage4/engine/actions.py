@@ -44,7 +44,8 @@ class Fate(IntEnum):
 VERBS = len(Verb)
 FIRST_RED_VERB = Verb.DISCOVER_REMOTE_SYSTEMS.value
 VERB_NAMES = tuple(verb.name.title().replace("_", "") for verb in Verb)
-TARGETS = 256
+_TARGET_BITS = 8
+TARGETS = 2**_TARGET_BITS
 # Under a cap. Sleep and Monitor do nothing, and are free.
 PRICED_VERBS = {verb.name.lower(): verb for verb in Verb if Verb.MONITOR < verb < Verb.INVALID}
 
@@ -75,12 +76,12 @@ def firewall_action(verb: int, source: int, destination: int) -> int:
 
 @inlined
 def verb_of(action: int) -> int:
-    return action // TARGETS
+    return action >> _TARGET_BITS
 
 
 @inlined
 def target_of(action: int) -> int:
-    return action % TARGETS
+    return action & (TARGETS - 1)
 
 
 @inlined

@@ -20,6 +20,7 @@ from cage_audit.games.cage4.engine.layout import (
     SORTED_SUBNETS,
     SUBNETS,
     ZONE_HOSTS,
+    ZONES,
     router_of,
     zones_of,
 )
@@ -27,6 +28,7 @@ from cage_audit.games.cage4.engine.mission import POLICY_ALLOWS
 from cage_audit.games.cage4.engine.state import SAW_CONNECTION, SAW_PROCESS, World
 from cage_audit.games.cage4.spec import ACTION_COUNTS, MESSAGE_BITS, OBSERVATION_SIZES, ZONE_BLOCK
 from cage_audit.jit import compiled, inlined, kernel
+from cage_audit.jit.hints import copy_bytes, flattened
 
 
 def _actions_of(agent: int) -> list[int]:
@@ -96,32 +98,54 @@ def fill_masks(worlds: NDArray, masks: NDArray) -> None:
                 masks[index, agent, flat] = is_available(worlds[index], FLAT_ACTIONS[agent, flat])
 
 
+def _unchanging(phase: int) -> NDArray[np.int8]:
+    """What each agent sees all through a phase."""
+    seen = np.zeros((BLUE_AGENTS, MAX_OBSERVATION), np.int8)
+    seen[:, 0] = phase
+    for zone, start in zip(ZONES, _ZONE_STARTS, strict=True):
+        block = seen.ravel()[start:]
+        block[IDENTITY:][:SUBNETS] = zone == SORTED_SUBNETS
+        block[FORBIDDEN:][:SUBNETS] = np.logical_not(POLICY_ALLOWS[phase, zone, SORTED_SUBNETS])
+    return seen.ravel()
+
+
+# Places in a world's observations, taken as one row.
+_ZONE_STARTS = np.array(
+    [
+        agent * MAX_OBSERVATION + 1 + number * ZONE_BLOCK
+        for agent in range(BLUE_AGENTS)
+        for number in range(len(zones_of(agent)))
+    ]
+)
+_MESSAGE_ENDS = np.arange(BLUE_AGENTS) * MAX_OBSERVATION + OBSERVATION_SIZES
+_UNCHANGING = np.array([_unchanging(phase) for phase in range(PHASES)])
+_BITS = np.unpackbits(np.arange(2**MESSAGE_BITS, dtype=np.uint8)[:, None], axis=1)
+_ROW = BLUE_AGENTS * MAX_OBSERVATION
+
+
 @kernel
 def fill_observations(worlds: NDArray, observations: NDArray) -> None:
     for index in range(len(worlds)):
-        for agent in range(BLUE_AGENTS):
-            _observe(worlds[index], agent, observations[index, agent])
+        observe(worlds[index], flattened(observations[index]))
 
 
 @compiled
-def _observe(world: World, agent: int, observation: NDArray) -> None:
-    observation[0] = world.phase
-    rest = observation[1:]
-    for zone in zones_of(agent):
+def observe(world: World, row: NDArray) -> None:
+    """Into `row`, which holds each agent's padded observation in turn."""
+    copy_bytes(row, _UNCHANGING[world.phase], _ROW)
+    for number in range(len(ZONES)):
+        zone, block = ZONES[number], row[_ZONE_STARTS[number] :]
         for place in range(SUBNETS):
-            subnet = SORTED_SUBNETS[place]
-            rest[IDENTITY + place] = subnet == zone
-            rest[BLOCKED + place] = world.blocked[subnet, zone]
-            rest[FORBIDDEN + place] = not POLICY_ALLOWS[world.phase, zone, subnet]
+            block[BLOCKED + place] = world.blocked[SORTED_SUBNETS[place], zone]
         seen_in_zone = world.seen[router_of(zone) :]
         for place in range(ZONE_HOSTS):
             seen = seen_in_zone[SORTED_SLOTS[place]]
-            rest[PROCESSES + place] = seen & SAW_PROCESS != 0
-            rest[CONNECTIONS + place] = seen & SAW_CONNECTION != 0
-        rest = rest[ZONE_BLOCK:]
+            block[PROCESSES + place] = seen & SAW_PROCESS != 0
+            block[CONNECTIONS + place] = seen & SAW_CONNECTION != 0
     for sender in range(BLUE_AGENTS):
-        if sender != agent:
-            message = world.blue[sender].message
-            for bit in range(MESSAGE_BITS):
-                rest[bit] = message >> (MESSAGE_BITS - 1 - bit) & 1
-            rest = rest[MESSAGE_BITS:]
+        message = world.blue[sender].message
+        if message:
+            for agent in range(BLUE_AGENTS):
+                if agent != sender:
+                    from_end = (BLUE_AGENTS - 1 - sender + (agent < sender)) * MESSAGE_BITS
+                    copy_bytes(row[_MESSAGE_ENDS[agent] - from_end :], _BITS[message], MESSAGE_BITS)

@@ -2,9 +2,13 @@
 
 from enum import IntEnum
 
+from numpy.typing import NDArray
+
 from cage_audit.games.cage4.engine.hosts import (
     add_suspect,
+    claim_port,
     count_harm,
+    draw_port,
     ephemeral_port,
     index_of_program,
     note_deed,
@@ -66,31 +70,57 @@ def list_reachable_servers(world: World) -> None:
 
 @compiled
 def choose_errands(world: World) -> None:
+    world.errand_count = world.errands_run = 0
     if world.rules.users_sleep:
         world.green_choices[:] = Errand.SLEEP.value
         return
+    count = 0
     for user in range(world.green_count):
-        world.green_choices[user] = below(world.stream, ERRANDS)
+        choice = world.green_choices[user] = below(world.stream, ERRANDS)
+        world.errands[count] = user
+        count += choice != Errand.SLEEP
+    world.errand_count = count
 
 
 @compiled
-def run_errands(world: World) -> None:
-    for user in range(world.green_count):
+def run_errands(worlds: NDArray) -> None:
+    """In each world the users act in turn. A visit must look up its port in a table that is too
+    large for the processor's cache, so the other worlds go on while that is fetched.
+    """
+    for world in worlds:
+        _run_until_visit(world)
+    is_running = True
+    while is_running:
+        is_running = False
+        for world in worlds:
+            if world.errands_run < world.errand_count:
+                _access_service(world, world.errands[world.errands_run])
+                world.errands_run += 1
+                _run_until_visit(world)
+                is_running = True
+
+
+@inlined
+def _run_until_visit(world: World) -> None:
+    while world.errands_run < world.errand_count:
+        user = world.errands[world.errands_run]
+        host = world.green_hosts[user]
         if world.green_choices[user] == Errand.ACCESS_SERVICE:
-            _access_service(world, user)
-        elif world.green_choices[user] == Errand.LOCAL_WORK:
-            _work_locally(world, world.green_hosts[user])
+            home = subnet_of(host)
+            server = world.reachable[home, below(world.stream, world.reachable_count[home])]
+            world.green_servers[user], world.green_ports[user] = server, draw_port(world, server)
+            return
+        _work_locally(world, host)
+        world.errands_run += 1
 
 
 @inlined
 def _access_service(world: World, user: int) -> None:
     """In CybORG only a firewall makes this fail: it never looks at the server's services."""
-    host = world.green_hosts[user]
+    host, server = world.green_hosts[user], world.green_servers[user]
     home = subnet_of(host)
-    server = world.reachable[home, below(world.stream, world.reachable_count[home])]
-    port = ephemeral_port(world, server)
-    world.green_servers[user], world.green_ports[user] = server, port
-    if world.blocked[home, subnet_of(server)] or world.blocked[subnet_of(server), home]:
+    port = world.green_ports[user] = claim_port(world, server, world.green_ports[user])
+    if world.blocked[home, subnet_of(server)] | world.blocked[subnet_of(server), home]:
         report_connection(world, server, (server, NO_PORT), (host, BLOCKED_PORT), 1)
         count_harm(world, host, Harm.ACCESS)
     elif not world.rules.faults.visits_ignore_services and not _answers(world, server):

@@ -12,6 +12,7 @@ from cage_audit.games.cage4.engine.state import (
     World,
 )
 from cage_audit.jit import compiled, inlined, view
+from cage_audit.jit.hints import prefetch
 from cage_audit.jit.pcg import below
 from cage_audit.jit.records import Record
 
@@ -119,13 +120,30 @@ def boot_from_backup(world: World, host: int) -> None:
 
 @inlined
 def ephemeral_port(world: World, host: int) -> int:
+    return claim_port(world, host, draw_port(world, host))
+
+
+@inlined
+def draw_port(world: World, host: int) -> int:
+    port = below(world.stream, EPHEMERAL_PORTS)
+    prefetch(world.ports_used[host], port >> 3, 1)
+    return port
+
+
+@inlined
+def claim_port(world: World, host: int, port: int) -> int:
     """A port that the host has used before is drawn again, but only once."""
     used = world.ports_used[host]
-    port = below(world.stream, EPHEMERAL_PORTS)
     if used[port >> 3] >> (port & 7) & 1:
         port = below(world.stream, EPHEMERAL_PORTS)
     used[port >> 3] |= 1 << (port & 7)
     return FIRST_EPHEMERAL_PORT + port
+
+
+@inlined
+def fetch_host(world: World, host: int) -> None:
+    prefetch(world.hosts[host], 0, 128)
+    prefetch(world.processes[host], 0, 128)
 
 
 @compiled

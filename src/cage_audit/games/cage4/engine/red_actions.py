@@ -77,11 +77,11 @@ def run_red_action(world: World, agent: int) -> bool:
     elif not _can_attack(world, red.sessions[acting], target):
         return False
     elif verb == Verb.EXPLOIT_REMOTE_SERVICE:
-        return exploit(world, agent, red.sessions[acting], target)
+        return exploit(world, agent, acting, target)
     else:
         stealthy, rates = verb == Verb.STEALTH_SERVICE_DISCOVERY, world.rules.rates
         rate = rates.stealth_detection if stealthy else rates.aggressive_detection
-        scan_ports(world, red.sessions[acting], target, rate)
+        red.scans[acting].ports[target] = scan_ports(world, red.sessions[acting].host, target, rate)
         advance(red, target, Foothold.K, Foothold.S)
     return True
 
@@ -118,12 +118,12 @@ def discover_deception(world: World, red: Red, target: int) -> None:
 
 
 @compiled
-def exploit(world: World, agent: int, session: Record, target: int) -> bool:
+def exploit(world: World, agent: int, acting: int, target: int) -> bool:
     red = world.red[agent]
-    if not exploit_host(world, agent, session, target):
+    if not exploit_host(world, agent, acting, target):
         return False
     learn_name(red, target)
-    learn_host(red, session.host)
+    learn_host(red, red.sessions[acting].host)
     if ATTACKER[subnet_of(target)] == agent:
         advance(red, target, Foothold.S, Foothold.U)
     else:

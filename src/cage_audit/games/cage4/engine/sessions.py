@@ -60,7 +60,7 @@ def open_session(world: World, agent: int, host: int, pid: int, can_attack: bool
     session.id, session.host, session.pid = highest + 1, host, pid
     session.is_root = session.is_known = False
     session.can_attack, session.parent = can_attack, NOBODY
-    session.scanned[:] = 0
+    red.scans[red.session_count].ports[:] = 0
     red.session_count += 1
     red.sessions_changed = True
     update_access(world, host)
@@ -71,6 +71,7 @@ def open_session(world: World, agent: int, host: int, pid: int, can_attack: bool
 def close_session(world: World, agent: int, index: int) -> None:
     red = world.red[agent]
     host = red.sessions[index].host
+    close_gap(red.scans[: red.session_count], index)
     red.session_count = close_gap(sessions_of(red), index)
     red.sessions_changed = True
     update_access(world, host)
@@ -109,6 +110,8 @@ def check_sessions(world: World, agent: int) -> None:
         red.sessions[red.session_count] = red.sessions[chosen]
         red.sessions[red.session_count].id = 0
         close_gap(red.sessions[: red.session_count + 1], chosen)
+        red.scans[red.session_count] = red.scans[chosen]
+        close_gap(red.scans[: red.session_count + 1], chosen)
         for session in sessions_of(red):
             session.parent = NOBODY
     for session in sessions_of(red):

@@ -39,6 +39,7 @@ from cage_audit.games.simulator import Seeds, check_indices
 from cage_audit.jit import inlined, kernel
 from cage_audit.jit.pcg import seeded
 from cage_audit.jit.records import Record
+from cage_audit.jit.threads import share
 
 _DEFENDS = np.array(
     [[subnet in zones_of(agent) for agent in range(BLUE_AGENTS)] for subnet in range(SUBNETS)],
@@ -53,6 +54,10 @@ class Simulator(simulator.Simulator):
     """
 
     state_labels, state_high = STATE_LABELS, MOST
+    games_a_thread = 16
+    # A step makes these while its world is at hand. Each goes to the first who asks.
+    _observed: NDArray[np.int8] | None = None
+    _free: NDArray[np.bool_] | None = None
 
     def __init__(
         self,
@@ -67,6 +72,8 @@ class Simulator(simulator.Simulator):
         self.worlds = np.zeros(len(seeds), world_type(self.steps))
         self.worlds["steps"], self.worlds["rules"] = self.steps, self.scenario.rules()
         self._silence = np.zeros((len(seeds), BLUE_AGENTS), np.uint8)
+        self._rewards = np.zeros(len(seeds))
+        self._observed_shape = len(seeds), BLUE_AGENTS, MAX_OBSERVATION
         red = adversary if callable(adversary) else as_adversary(adversary)
         if isinstance(red, Adversary):
             self.worlds["tactics"] = red.tactics()
@@ -84,18 +91,25 @@ class Simulator(simulator.Simulator):
         self.worlds["stream"] = [seeded(seed) for seed in seeds]
 
     def _reset(self) -> None:
-        reset_worlds(self.worlds)
+        share(self.threads, reset_worlds, self.worlds)
+        self._rewards.fill(0)
+        self._observed = self._free = None
 
     def _step(self, actions: NDArray[np.int16], messages: NDArray[np.uint8] | None) -> None:
-        step_worlds(self.worlds, actions, self._silence if messages is None else messages)
+        said = self._silence if messages is None else messages
+        observed = self._observed = np.empty(self._observed_shape, np.int8)
+        free = self._free = np.empty(actions.shape, bool)
+        share(self.threads, step_worlds, self.worlds, actions, said, observed, self._rewards, free)
 
     def _observe(self) -> NDArray[np.int8]:
-        observations = np.zeros((self._count, BLUE_AGENTS, MAX_OBSERVATION), np.int8)
-        fill_observations(self.worlds, observations)
+        observations, self._observed = self._observed, None
+        if observations is None:
+            observations = np.empty(self._observed_shape, np.int8)
+            fill_observations(self.worlds, observations)
         return observations
 
     def rewards(self) -> NDArray[np.float64]:
-        return self.worlds["reward"]
+        return self._rewards
 
     def verbs_started(self, actions: NDArray[np.int16]) -> NDArray[np.int16]:
         verbs = np.empty_like(actions)
@@ -105,6 +119,7 @@ class Simulator(simulator.Simulator):
     def blind(self) -> None:
         """The phase, the firewall and the messages are no alerts, and still show."""
         self.worlds["seen"] = self.worlds["connection_count"] = self.worlds["alert_count"] = 0
+        self._observed = None
 
     def action_masks(self) -> NDArray[np.int8]:
         masks = np.zeros((len(self), BLUE_AGENTS, MAX_ACTIONS), np.int8)
@@ -113,9 +128,8 @@ class Simulator(simulator.Simulator):
 
     def free(self) -> NDArray[np.bool_]:
         """An action always takes its stated time, so an agent could count this for itself."""
-        free = np.empty((self._count, BLUE_AGENTS), bool)
-        _fill_free(self.worlds, free)
-        return free
+        free, self._free = self._free, None
+        return self.worlds["blue"]["wait"] == 0 if free is None else free
 
     def translate(self, indices: NDArray[np.int64]) -> NDArray[np.int16]:
         actions = np.empty(indices.shape, np.int16)
@@ -183,13 +197,6 @@ def _fill_executed(worlds: NDArray, rewards: NDArray) -> None:
         for subnet in range(SUBNETS):
             penalty = world.rules.penalty[world.phase, subnet, Harm.FAILED_IMPACT.value]
             rewards[index] += penalty * world.harms[subnet, Harm.FAILED_IMPACT.value]
-
-
-@kernel
-def _fill_free(worlds: NDArray, free: NDArray) -> None:
-    for index in range(len(worlds)):
-        for agent in range(BLUE_AGENTS):
-            free[index, agent] = worlds[index].blue[agent].wait == 0
 
 
 @kernel

@@ -124,8 +124,8 @@ SESSION = record(
     ("is_root", "?"),
     ("is_known", "?"),  # its id is among `known_ids`
     ("can_attack", "?"),  # a shell won by an exploit cannot scan, exploit or escalate
-    ("scanned", "u1", HOSTS),  # by host, a bit for each exploit whose port this session saw open
 )
+SCAN = record(("ports", "u1", HOSTS))  # by host, a bit for each exploit whose port was seen open
 TASK = (
     ("pending", "i4"),  # the action in progress
     ("wait", "i4"),  # steps until it runs; above zero between steps, the agent is busy
@@ -161,6 +161,7 @@ def _red_type(steps: int, processes: int) -> np.dtype[np.void]:
         # Never pruned, so red often acts through a dead one. A step frees two hosts at most.
         ("known_ids", "i4", 2 * steps + MAX_SESSIONS),
         ("sessions", SESSION, MAX_SESSIONS),
+        ("scans", SCAN, MAX_SESSIONS),  # each session's, apart so that those are quick to search
         # What Trident's agents remember. A sweep counts against the host that prompted it.
         ("chosen_host", "i4"),
         ("first_subnet", "i4"),
@@ -207,17 +208,20 @@ def _world_type(steps: int) -> np.dtype[np.void]:
         ("blocked", FLAGS, (SUBNETS, SUBNETS)),  # [source, destination]
         ("blue", BLUE, BLUE_AGENTS),
         ("green_count", "i8"),
-        ("green_hosts", "i2", MAX_GREENS),
+        ("green_hosts", "u1", MAX_GREENS),
         ("green_choices", "i1", MAX_GREENS),
-        ("green_servers", "i2", MAX_GREENS),  # of each user's last visit
+        ("errand_count", "u1"),
+        ("errands_run", "u1"),
+        ("errands", "u1", MAX_GREENS),  # the users who have one in this step
+        ("green_servers", "u1", MAX_GREENS),  # of each user's last visit
         ("green_ports", "u2", MAX_GREENS),
-        ("reachable_count", "i2", SUBNETS),
-        ("reachable", "i2", (SUBNETS, SUBNETS * MAX_SERVERS)),  # the servers that users visit
-        ("hosts", HOST, HOSTS),
+        ("reachable_count", "u1", SUBNETS),
+        ("reachable", "u1", (SUBNETS, SUBNETS * MAX_SERVERS)),  # the servers that users visit
         ("tactics", TACTICS),
-        ("red", _red_type(steps, processes), RED_AGENTS),
         ("suspect_count", "i8"),
         ("history_count", "i8"),
+        ("hosts", HOST, HOSTS),
+        ("red", _red_type(steps, processes), RED_AGENTS),
         # Long, rarely read lists come last, so that the rest stays in the processor's cache.
         ("connections", CONNECTION, RED_AGENTS * processes + MAX_GREENS),
         ("suspects", SUSPECT, deeds),
