@@ -7,8 +7,8 @@ result.
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from functools import partial
-from typing import Any, NamedTuple
+from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from cage_audit.core.errors import InputError, is_whole
-from cage_audit.train.choices import log_probs_of
+from cage_audit.train.choices import MEASURES, Aims, loss_slopes
 from cage_audit.train.networks import Caller
 from cage_audit.train.ppo import Learner, NonFiniteLossError
 from cage_audit.train.recipe import Recipe
@@ -27,14 +27,6 @@ from cage_audit.weights.checkpoint import Checkpoint
 __all__ = ["PPO", "Recipe"]
 
 FIRST_SEED = 2**32  # of training episodes, which is beyond any that `evaluate` plays
-_MEASURES = "policy_loss", "value_loss", "kl", "clip_fraction"
-
-
-class _Aims(NamedTuple):
-    """For each row, standardised."""
-
-    gains: NDArray[np.float32]
-    values: NDArray[np.float32]
 
 
 class PPO(Learner):
@@ -63,10 +55,9 @@ class PPO(Learner):
         # Returns shrink a hundredfold as it learns, so the network predicts them standardised.
         self.networks.register_buffer("returns", torch.tensor([0.0, 1.0]))
         self.networks.to(self.device)
-        self._weights = [each for each in network.parameters() if each.requires_grad]
-        self.optimisers = [torch.optim.Adam(self._weights, eps=1e-5, fused=True)]
         game = self.envs[0].unwrapped
         self._call = Caller(network, getattr(game, "wiring", None), self.device)
+        self.optimisers = [torch.optim.Adam(self._call.weights, eps=1e-5, fused=True)]
         if hasattr(game, "features"):  # so that `evaluate` shows it what it was trained on
             vars(network)["FEATURES"] = game.features
 
@@ -78,6 +69,7 @@ class PPO(Learner):
         seeds = np.random.SeedSequence([self.seed, number]).generate_state(1 + len(self.envs))
         own_seed, *env_seeds = seeds.tolist()
         torch.manual_seed(own_seed)
+        self._call.refresh()
         rollouts = [*share_out(self._play, self.envs, env_seeds)]
         played = time.perf_counter()
         scale = self.networks.get_buffer("returns").tolist()
@@ -116,64 +108,40 @@ class PPO(Learner):
         # A bonus for an unlikely choice has the entropy's gradient, with no sum over all actions.
         entropy = -float(rows.log_probs[rows.is_free].mean())
         bonus = -recipe.entropy_weight * remaining * (rows.log_probs + entropy)
-        aims = _Aims(_scaled(advantages, *of_advantages) + bonus, _scaled(returns, *scale.tolist()))
+        gains = (_scaled(advantages, *of_advantages) + bonus).astype(np.float32)
+        targets = _scaled(returns, *scale.tolist())
+        aims = Aims(rows.masks, rows.actions, rows.log_probs, gains, targets)
 
-        decisions, measures = int(rows.is_free.sum()), torch.zeros(len(_MEASURES))
+        decisions, sums = int(rows.is_free.sum()), np.zeros(len(MEASURES))
         minibatches = min(max(decisions // recipe.minibatch, 1), len(experience.runs))
         gradients_of = partial(self._gradients, experience, aims, minibatches / decisions)
         for _ in range(recipe.epochs):
             for runs in np.array_split(draws.permutation(len(experience.runs)), minibatches):
                 pieces = np.array_split(runs, min(len(self.envs), len(runs), 2))
-                (gradients, sums), *others = share_out(gradients_of, pieces)
-                for more, more_sums in others:
-                    torch._foreach_add_(gradients, more)
-                    sums += more_sums
-                for weight, gradient in zip(self._weights, gradients, strict=True):
-                    weight.grad = gradient
-                nn.utils.clip_grad_norm_(self._weights, recipe.max_gradient, foreach=True)
+                by_piece, measured = zip(*share_out(gradients_of, pieces), strict=True)
+                for weight, *gradients in zip(self._call.weights, *by_piece, strict=True):
+                    weight.grad = reduce(Tensor.add_, gradients)
+                nn.utils.clip_grad_norm_(self._call.weights, recipe.max_gradient, foreach=True)
                 optimiser.step()
-                measures += sums.cpu() / (decisions * recipe.epochs)
+                self._call.refresh()
+                sums += sum(measured)
 
-        if not measures.isfinite().all():
+        if not np.isfinite(sums).all():
             raise NonFiniteLossError
         explained = 1 - (of_advantages[1] / of_returns[1]) ** 2
-        row = dict(zip(_MEASURES, measures.tolist(), strict=True))
+        row = dict(zip(MEASURES, (sums / decisions / recipe.epochs).tolist(), strict=True))
         return row | {"entropy": entropy, "explained_variance": explained}
 
     def _gradients(
-        self, experience: Experience, aims: _Aims, weight: float, runs: NDArray[np.int64]
-    ) -> tuple[list[Tensor], Tensor]:
-        """Of PPO's loss on some runs, of which a decision has `weight`. Also the measures' sums."""
-        recipe, rows, steps = self.recipe, experience.rows, experience.runs[runs].T
-        state, outputs = experience.states_before(runs), []
-        for at in steps:
-            masks = rows.masks.take(at, 0)
-            logits, values, state = self._call(
-                rows.observations.take(at, 0), masks, rows.agents[at], state
-            )
-            outputs.append((log_probs_of(logits, masks, rows.actions[at]), values))
-        log_probs, values = map(torch.cat, zip(*outputs, strict=True))
-        at = steps.ravel()
-        if not (counts := rows.is_free[at] & (at >= 0)).all():
-            log_probs, values, at = log_probs[counts], values[counts], at[counts]
-        old, gains, targets = (self._call.sent(each[at]) for each in (rows.log_probs, *aims))
-
-        shift = log_probs - old
-        ratio = shift.exp()
-        held = ratio.clamp(1 - recipe.clip, 1 + recipe.clip)
-        policy_loss = -torch.min(ratio * gains, held * gains).sum()
-        value_loss = (values - targets).square().sum()
-        loss = weight * (policy_loss + recipe.value_weight * value_loss)
-        gradients = torch.autograd.grad(loss, self._weights, materialize_grads=True)
-        with torch.no_grad():
-            sums = [policy_loss, value_loss, (ratio - 1 - shift).sum(), (held != ratio).sum()]
-            return _laid_out(gradients, self._weights), torch.stack(sums)
-
-
-def _laid_out(gradients: Sequence[Tensor], weights: Sequence[Tensor]) -> list[Tensor]:
-    """Each in memory of its own, arranged as its weight is. The fused Adam assumes both."""
-    pairs = zip(gradients, weights, strict=True)
-    return [torch.empty_like(weight).copy_(gradient) for gradient, weight in pairs]
+        self, experience: Experience, aims: Aims, weight: float, runs: NDArray[np.int64]
+    ) -> tuple[list[Tensor], NDArray[np.float64]]:
+        """Of the loss on some runs, in which a decision has `weight`. Also the measures' sums."""
+        steps = experience.runs[runs].T
+        shown, state = [*map(experience.shown, steps)], experience.states_before(runs)
+        logits, values, backward = self._call.unroll(shown, state)
+        rows = np.where(experience.rows.is_free[steps], steps, -1).ravel()
+        by_logit, by_value, sums = loss_slopes(logits, values, rows, aims, self.recipe, weight)
+        return backward(by_logit, by_value), sums
 
 
 def _spread(values: NDArray) -> tuple[float, float]:

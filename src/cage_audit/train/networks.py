@@ -4,17 +4,23 @@ A network maps observations, or a `Graph`, to logits [row, action] and values [r
 has `initial_state(rows)`, takes a state too, and returns the next one last.
 """
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from cage_audit.core.errors import InputError
 from cage_audit.games.graph import Graph, Wiring
+from cage_audit.train.choices import Floats
+from cage_audit.train.kernels import Compiled, Kernels, floats_of, mlp_backward, mlp_forward
 
 Inputs = Tensor | Graph
 State = tuple[Tensor, ...] | Tensor | None  # each [row, ...]
+Backward = Callable[[Floats, Floats], list[Tensor]]  # from a loss's slopes to its gradients
 
 
 def first_state(network: Any, rows: int, device: torch.device) -> State:
@@ -62,32 +68,83 @@ def outputs_of(
     return logits, rest[0] if rest else None, state
 
 
+class Shown(NamedTuple):
+    """What a network's input is made from, by row."""
+
+    observations: NDArray
+    masks: NDArray[np.bool_]
+    agents: NDArray[np.int64]
+
+
 class Caller:
-    """A network, as training calls it. With a `wiring`, it is shown graphs."""
+    """A network as training calls it, arrays in and out. With a `wiring`, it is shown graphs."""
 
     def __init__(self, network: nn.Module, wiring: Wiring | None, device: torch.device) -> None:
         self._network, self._wiring, self._device = network, wiring, device
+        self.weights = [each for each in network.parameters() if each.requires_grad]
+        self._compiled = None if wiring else Compiled.of(network)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """The weights have changed."""
+        if self._compiled:
+            self._compiled.load()
 
     def first_state(self, rows: int) -> State:
         return first_state(self._network, rows, self._device)
 
-    def sent(self, array: NDArray) -> Tensor:
-        return torch.as_tensor(array, device=self._device)
+    def act(self, shown: Shown, state: State) -> tuple[Floats, Floats, State]:
+        """The logits, the values and the next state."""
+        if compiled := self._compiled_for(shown):
+            return *compiled(shown.observations), None
+        with torch.no_grad():
+            logits, values, state = self._outputs(shown, state)
+        return floats_of(logits), floats_of(values).copy(), state
 
-    def __call__(
-        self, observations: NDArray, masks: NDArray, agents: NDArray, state: State
-    ) -> tuple[Tensor, Tensor, State]:
+    def unroll(self, steps: Sequence[Shown], state: State) -> tuple[Floats, Floats, Backward]:
+        """The logits and values of some steps in a row, and the way back from those."""
+        if compiled := self._compiled_for(steps[0]):
+            ((observations, *_),) = steps
+            return *compiled(observations), partial(compiled.gradients, observations)
+        by_step = []
+        for shown in steps:
+            *both, state = self._outputs(shown, state)
+            by_step.append(both)
+        outputs = [torch.cat(each) if each[1:] else each[0] for each in zip(*by_step, strict=True)]
+
+        def backward(*slopes: Floats) -> list[Tensor]:
+            pairs = zip(outputs, map(self._sent, slopes), strict=True)
+            ends, given = zip(*(pair for pair in pairs if pair[0].requires_grad), strict=True)
+            found = torch.autograd.grad(ends, self.weights, given, materialize_grads=True)
+            # The fused Adam needs each in memory of its own, laid out as its weight is.
+            return [torch.empty_like(w).copy_(g) for w, g in zip(self.weights, found, strict=True)]
+
+        return floats_of(outputs[0]), floats_of(outputs[1]), backward
+
+    def _compiled_for(self, shown: Shown) -> Compiled | None:
+        """Kernels check no shape, so whatever does not fit goes to torch."""
+        if (compiled := self._compiled) and shown.observations.dtype == np.int8:
+            sizes = (compiled.kernels.features,), compiled.kernels.actions
+            if sizes == (shown.observations.shape[1:], shown.masks.shape[1]):
+                return compiled
+        return None
+
+    def _sent(self, array: NDArray) -> Tensor:
+        return torch.from_numpy(array).to(self._device)
+
+    def _outputs(self, shown: Shown, state: State) -> tuple[Tensor, Tensor, State]:
         inputs: Inputs
         if self._wiring:
-            inputs = Graph._make(map(self.sent, self._wiring.graph(observations, masks, agents)))
+            inputs = Graph._make(map(self._sent, self._wiring.graph(*shown)))
         else:
-            inputs = self.sent(observations.astype("float32"))
-        logits, values, state = outputs_of(self._network, inputs, state, masks.shape)
-        if (found := getattr(values, "shape", None)) not in ((len(masks),), (len(masks), 1)):
+            inputs = self._sent(shown.observations.astype(np.float32))
+        rows = len(shown.masks)
+        logits, values, state = outputs_of(self._network, inputs, state, shown.masks.shape)
+        if (found := getattr(values, "shape", None)) not in ((rows,), (rows, 1)):
             given = "no values" if found is None else f"values of shape {tuple(found)}"
             raise InputError(
                 f"The network gave {given}. To be trained, it must return logits and then "
-                f"({len(masks)},): a value for each observation."
+                f"({rows},): a value for each observation."
             )
         return logits, values if values.ndim == 1 else values[:, 0], state
 
@@ -108,3 +165,9 @@ class Mlp(nn.Module):
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         hidden = self.second(self.first(observations).relu()).relu()
         return self.actions(hidden), self.value(hidden)[:, 0]
+
+    def kernels(self) -> Kernels:
+        layers = [self.first], [self.second], [self.actions, self.value]
+        sizes = self.first.in_features, self.actions.out_features
+        work = 5, max(self.first.out_features, self.actions.out_features + 1)
+        return Kernels(layers, mlp_forward, mlp_backward, *sizes, work)

@@ -16,8 +16,8 @@ from torch import Tensor
 
 from cage_audit.core.errors import InputError
 from cage_audit.play.rewards import OFFICIAL
-from cage_audit.train.choices import choose, floats_of
-from cage_audit.train.networks import Caller, State, like, parts_in
+from cage_audit.train.choices import choose
+from cage_audit.train.networks import Caller, Shown, State, like, parts_in
 from cage_audit.train.recipe import Recipe
 
 
@@ -46,7 +46,6 @@ class Rollout(NamedTuple):
     seconds: dict[str, float]
 
 
-@torch.no_grad()
 def play(env: VectorEnv, network: Caller, seed: int, own_rewards: bool, unroll: int) -> Rollout:
     """A recurrent network begins with a new state, and takes in every step."""
     game: Any = env.unwrapped
@@ -61,13 +60,13 @@ def play(env: VectorEnv, network: Caller, seed: int, own_rewards: bool, unroll: 
         acting -= time.perf_counter()
         free, actions = infos.get("free", everyone).copy(), sleeps.copy()
         if state is not None and len(frees) % unroll == 0:
-            states.append(like(state, [part.clone() for part in parts_in(state)]))
+            states.append(like(state, [part.detach().clone() for part in parts_in(state)]))
         if len(rows := (free if state is None else everyone).nonzero()[0]):
             masks = infos["action_mask"].take(rows, 0).astype(bool, copy=False)
-            shown = observations.take(rows, 0), masks, agents[rows]
-            logits, values, state = network(*shown, state)
+            shown = Shown(observations.take(rows, 0), masks, agents[rows])
+            logits, values, state = network.act(shown, state)
             picks, log_probs = choose(logits, masks, draws.random(len(rows)))
-            steps.append(Rows(*shown, free[rows], picks, log_probs, floats_of(values).copy()))
+            steps.append(Rows(*shown, free[rows], picks, log_probs, values))
             actions[rows] = picks
         acting += time.perf_counter()
         observations, reward, terminated, truncated, infos = env.step(
@@ -104,6 +103,9 @@ class Experience:
         self.runs = np.concatenate(runs)  # [run, step]: one agent's rows in order, then -1
         states = (parts_in(state) for each in rollouts for state in each.states)
         self._parts: list[Tensor] = [*map(torch.cat, zip(*states, strict=True))]
+
+    def shown(self, rows: NDArray[np.int64]) -> Shown:
+        return Shown._make(column.take(rows, 0) for column in self.rows[:3])
 
     def states_before(self, runs: NDArray[np.int64]) -> State:
         return like(self._state, [part[runs] for part in self._parts])

@@ -7,6 +7,7 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
+from cage_audit.defenders.cage4 import zone_kernels
 from cage_audit.defenders.cage4.learned import (
     COMMON_ACTIONS,
     COMMON_FEATURES,
@@ -14,6 +15,7 @@ from cage_audit.defenders.cage4.learned import (
     HOST_VERBS,
     LINK_ACTIONS,
     LINK_FEATURES,
+    ZONE_FEATURES,
 )
 from cage_audit.defenders.learner import GeneralLearner
 from cage_audit.games.cage4.engine.layout import (
@@ -24,8 +26,10 @@ from cage_audit.games.cage4.engine.layout import (
     defender_of,
 )
 from cage_audit.games.cage4.memory import MAX_ZONES
+from cage_audit.jit import kernel
 from cage_audit.play.vector import Step, VectorGame
 from cage_audit.train.general import Recipe
+from cage_audit.train.kernels import Kernels
 from cage_audit.train.networks import linear
 
 # Root does its harm slowly, and a Restore costs at once. With a shorter view, it stops Restoring.
@@ -34,7 +38,7 @@ _RECIPE = Recipe(4e-3, horizon=300, discount=0.99, gae_lambda=0.8, own_rewards=T
 BUDGETS = {"smoke": (2, _RECIPE), "small": (64, _RECIPE)}  # games in an update, and the recipe
 
 _DEBT = np.array([0, 0.7, 2.5])  # about what a host will cost, by red's access: none, user, root
-_DEFENDS = np.equal.outer([defender_of(host) for host in range(HOSTS)], range(BLUE_AGENTS)) * 1.0
+_DEFENDERS = np.array([defender_of(host) for host in range(HOSTS)])
 
 
 class ZoneNetwork(nn.Module):
@@ -43,8 +47,9 @@ class ZoneNetwork(nn.Module):
     Four agents have one zone and the fifth has three, so it computes only the zones that exist.
     """
 
-    def __init__(self, host_width: int = 16, width: int = 32) -> None:
+    def __init__(self) -> None:
         super().__init__()
+        host_width, width = zone_kernels.HOST_WIDTH, zone_kernels.WIDTH
         self.host = linear(HOST_FEATURES, host_width, 0.5).weight
         self.places = nn.Parameter(torch.zeros(host_width, ZONE_HOSTS))  # a server is no desktop
         self.host_actions = linear(host_width, HOST_VERBS, 0.01).weight
@@ -74,6 +79,17 @@ class ZoneNetwork(nn.Module):
         logits, values = (_by_agent(each, rows, count) for each in (blocks, self.value(hidden)))
         return torch.cat([idle[places == 0], logits], 1), values.sum(1)
 
+    def kernels(self) -> Kernels:
+        of_hosts = [self.host], [self.places], [self.host_actions]
+        return Kernels(
+            [*of_hosts, [self.summary], [self.zone_actions, self.value]],
+            zone_kernels.zone_forward,
+            zone_kernels.zone_backward,
+            COMMON_FEATURES + MAX_ZONES * ZONE_FEATURES,
+            COMMON_ACTIONS + MAX_ZONES * zone_kernels.ZONE_ACTIONS,
+            zone_kernels.WORK,
+        )
+
 
 def _by_agent(zones: Tensor, rows: Tensor, agents: int) -> Tensor:
     """Each agent's zones side by side, with zeros for those that it lacks."""
@@ -97,7 +113,17 @@ class ShapedRewards(VectorGame):
 
     def _debts(self) -> NDArray[np.float64]:
         simulator: Any = self._simulator
-        return (_DEBT[simulator.worlds["access"]] @ _DEFENDS).ravel()
+        debts = np.zeros((len(simulator), BLUE_AGENTS))
+        _add_debts(simulator.worlds, debts)
+        return debts.ravel()
+
+
+@kernel
+def _add_debts(worlds: NDArray, debts: NDArray) -> None:
+    for game in range(len(worlds)):
+        for host in range(HOSTS):
+            if 0 <= _DEFENDERS[host] < BLUE_AGENTS:
+                debts[game, _DEFENDERS[host]] += _DEBT[worlds[game].access[host]]
 
 
 class ZoneLearner(GeneralLearner):

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +21,7 @@ from cage_audit.games.cage4.engine.flat import (
     translate,
 )
 from cage_audit.games.cage4.engine.layout import AGENT_NAMES, BLUE_AGENTS, SUBNETS, zones_of
-from cage_audit.games.cage4.engine.mission import Harm
+from cage_audit.games.cage4.engine.mission import HARMS, Harm
 from cage_audit.games.cage4.engine.orders import RedPolicy, RedView, give_orders, red_view
 from cage_audit.games.cage4.engine.state import World, world_type
 from cage_audit.games.cage4.engine.step import reset_worlds, step_worlds
@@ -43,7 +42,6 @@ from cage_audit.jit.threads import share
 
 _DEFENDS = np.array(
     [[subnet in zones_of(agent) for agent in range(BLUE_AGENTS)] for subnet in range(SUBNETS)],
-    float,
 )
 
 
@@ -169,12 +167,9 @@ class Simulator(simulator.Simulator):
         """The harm in an agent's zones, the cost of an action that it began, and every failed
         visit, since any firewall may be the cause.
         """
-        worlds, penalties = self.worlds, self.penalties()
-        visits = penalties[:, :, Harm.ACCESS]
-        harms = (penalties.sum(axis=2) - visits) @ _DEFENDS + visits.sum(axis=1, keepdims=True)
-        sent: Any = worlds["blue"]["sent"]
-        costs = worlds["rules"]["cost"][0][verb_of(sent)]
-        return -(harms + costs * (worlds["blue"]["fate"] != Fate.DROPPED))
+        rewards = np.zeros((len(self), BLUE_AGENTS))
+        _fill_own_rewards(self.worlds, rewards)
+        return rewards
 
     def describe(self, world: int) -> str:
         return describe_world(self.worlds[world])
@@ -197,6 +192,22 @@ def _fill_executed(worlds: NDArray, rewards: NDArray) -> None:
         for subnet in range(SUBNETS):
             penalty = world.rules.penalty[world.phase, subnet, Harm.FAILED_IMPACT.value]
             rewards[index] += penalty * world.harms[subnet, Harm.FAILED_IMPACT.value]
+
+
+@kernel
+def _fill_own_rewards(worlds: NDArray, rewards: NDArray) -> None:
+    for index in range(len(worlds)):
+        world, own = worlds[index], rewards[index]
+        for subnet in range(SUBNETS):
+            for harm in range(HARMS):
+                if world.harms[subnet, harm]:
+                    count = world.harms[subnet, harm]
+                    penalty = count * world.rules.penalty[world.phase, subnet, harm]
+                    for agent in range(BLUE_AGENTS):
+                        own[agent] -= penalty * (harm == Harm.ACCESS or _DEFENDS[subnet, agent])
+        for agent in range(BLUE_AGENTS):
+            if world.blue[agent].fate != Fate.DROPPED:
+                own[agent] -= world.rules.cost[verb_of(world.blue[agent].sent)]
 
 
 @kernel
