@@ -8,6 +8,7 @@ dependencies:
   - packaging=25.0 # Snakemake accepts no later one
   - pip=26.2.1
   - pip:
+      - cmaes==0.13.1
       - docker==7.2.0
       - gymnasium==1.4.0
       - httpx==0.29.0

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cage_audit.games.cage4.adversary_files import AnyAdversary
     from cage_audit.games.cage4.engine.orders import RedPolicy
     from cage_audit.games.cage4.scenario import AnyScenario
+    from cage_audit.play.attack import AttackEnv
     from cage_audit.play.cage2 import Cage2Batch, Cage2Env
     from cage_audit.play.cage4 import Cage4Batch, Cage4Env
     from cage_audit.play.rewards import Reward
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from cage_audit.play.vector import VectorGame
 
 __all__ = [
+    "attack_env",
     "batch_env",
     "cage2_batch_env",
     "cage2_env",
@@ -107,13 +109,31 @@ def vector_env(
     return vector_of(game, num_envs, seed, options)
 
 
+def attack_env(
+    num_envs: int, defender: Any, game: str = "cage4", seed: int | None = None, **options: Any
+) -> AttackEnv:
+    """A Gymnasium `VectorEnv` in which the learner is red. Each red agent is one environment.
+
+    `defender` and its options are as in `cage_audit.defender`. `objective` is official or executed.
+    The game's options are `vector_env`'s, and CAGE 4 also takes `grouped`.
+    """
+    from cage_audit.audit.players import attack_env_of
+
+    return attack_env_of(game, num_envs, defender, seed, options)
+
+
 def sb3_env(num_envs: int, game: str = "cage4", seed: int | None = None, **options: Any) -> VecEnv:
-    """`vector_env` for Stable-Baselines3, with the action masks that MaskablePPO asks for."""
+    """`vector_env` for Stable-Baselines3, with the action masks that MaskablePPO asks for.
+
+    With a `defender`, it is `attack_env`.
+    """
     from stable_baselines3.common.vec_env import VecMonitor
 
     from cage_audit.play.sb3 import Sb3Games
 
-    return VecMonitor(Sb3Games(vector_env(num_envs, game, seed, autoreset="same-step", **options)))
+    build: Any = attack_env if "defender" in options else vector_env
+    games = build(num_envs, game=game, seed=seed, autoreset="same-step", **options)
+    return VecMonitor(Sb3Games(games))
 
 
 def defender(name: Any, env: Any, **options: Any) -> EnvDefender:

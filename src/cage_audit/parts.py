@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from cage_audit.attackers.space import Space
     from cage_audit.audit.referee import Referee
     from cage_audit.audit.runner.host import Host
     from cage_audit.compat.original.base import Original
@@ -29,6 +30,12 @@ class Parts:
         from cage_audit.defenders.general import DEFENDERS
 
         return DEFENDERS
+
+    def attackers(self) -> type[Space]:
+        """The scripts among which a search looks."""
+        from cage_audit.core.errors import InputError
+
+        raise InputError(f"{self.game.title} has no scripted attackers to search among.")
 
     def referee(self) -> type[Referee]:
         """Plays a user's program."""
@@ -59,6 +66,11 @@ class _Cage4(Parts):
 
         return DEFENDERS
 
+    def attackers(self) -> type[Space]:
+        from cage_audit.attackers.cage4 import Space
+
+        return Space
+
     def referee(self) -> type[Referee]:
         from cage_audit.audit.cage4.referee import Referee
 
@@ -85,6 +97,11 @@ class _Cage2(Parts):
         from cage_audit.defenders.cage2.catalogue import DEFENDERS
 
         return DEFENDERS
+
+    def attackers(self) -> type[Space]:
+        from cage_audit.attackers.cage2 import Space
+
+        return Space
 
     def host(self) -> type[Host]:
         from cage_audit.audit.cage2.host import Host

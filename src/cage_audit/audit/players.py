@@ -11,10 +11,12 @@ from cage_audit.audit.referee import Program
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError, explain
 from cage_audit.core.game import GameSettings
+from cage_audit.core.registry import game_named
 from cage_audit.core.rpc import Direct
 from cage_audit.core.settings_files import unknown
 from cage_audit.games.policy import Sight
 from cage_audit.games.simulator import Simulator
+from cage_audit.play.attack import AttackEnv
 from cage_audit.play.seated import EnvDefender, Seated
 
 _OF_AN_ARM, _OF_AN_OBJECT = ("weights", "patches", "sampler"), ("features", "greedy")
@@ -33,6 +35,12 @@ class _Renewed(Program):
         super().start(sight)
 
 
+def built_in_player(arm: Arm) -> Player:
+    assert arm.built_in
+    policy, reads = arm.built_in.policy(arm), arm.built_in.reads_in(arm)
+    return Player(lambda simulator: Seated(policy, reads, simulator), policy.mends)
+
+
 def player_of(defender: Any, game: str, settings: GameSettings, **options: Any) -> Player:
     """`defender` is a built-in one's name, a policy file or an object."""
     is_named = isinstance(defender, str | PathLike)
@@ -44,9 +52,8 @@ def player_of(defender: Any, game: str, settings: GameSettings, **options: Any) 
         arm = Arm.model_validate({"game": game, "revision": settings.revision, **named})
     except ValidationError as error:
         raise InputError(explain(error)) from None
-    if is_named and (built_in := arm.built_in):
-        policy, reads = built_in.policy(arm), built_in.reads_in(arm)
-        return Player(lambda simulator: Seated(policy, reads, simulator), policy.mends)
+    if is_named and arm.built_in:
+        return built_in_player(arm)
 
     module = None if is_named else object_of(defender, arm, **options).module
     host = LocalHost(lambda: module or imported(arm), game, arm.rules.layout(settings))
@@ -57,6 +64,21 @@ def player_of(defender: Any, game: str, settings: GameSettings, **options: Any) 
         return Seated(_Renewed(Direct(host).call, arm.rules), (), simulator)
 
     return Player(seat)
+
+
+def attack_env_of(
+    game: str, num_envs: int, defender: Any, seed: int | None, options: dict[str, Any]
+) -> AttackEnv:
+    rules, own = game_named(game), ("objective", "autoreset", "render_mode")
+    usual = {key: value for key, value in rules.environment.items() if key != "adversary"}
+    groups = usual, rules.red_feature_options, own, (*_OF_AN_ARM, *_OF_AN_OBJECT)
+    known = [key for keys in groups for key in keys]
+    if foreign := sorted(options.keys() - known):
+        raise unknown(f"{rules.title} option", foreign[0], known)
+    given, features, rest, its = ({k: options[k] for k in keys if k in options} for keys in groups)
+    settings = GameSettings(**usual | given)
+    seat, mends = player_of(defender, game, settings, **its)
+    return AttackEnv(game, num_envs, settings._replace(mended=mends), seat, features, seed, **rest)
 
 
 def defender_in(env: Any, defender: Any, options: dict[str, Any]) -> EnvDefender:

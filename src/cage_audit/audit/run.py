@@ -25,7 +25,7 @@ from cage_audit.report.scorecard.games import extras_of
 if TYPE_CHECKING:
     from cage_audit.report.scorecard.audit import Audit
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _MOST_DRAWS = 1000
 
 
@@ -63,7 +63,7 @@ def audit(
     adversaries = adversaries or extras_of(stock.game).adversaries
     wanted = trials_for(adversaries, caps or price_list.caps, prices, draws)
     arms = trials.arms_of(stock, [STOCK] if score_only else wanted)
-    plan = trials.Plan(arms, workers or min(_CORES, 4), fresh, bar)
+    plan = trials.Plan(arms, workers or min(CORES, 4), fresh, bar)
     name = name_of(Path(defender)) if is_path else stock.defender
     out = out or Path("output/audits", name + f"-{stock.game}" * (stock.game != USUAL_GAME))
 

@@ -2,7 +2,7 @@
 
 _EXTRAS = {
     "study": (
-        *("filelock", "httpx", "jinja2", "jsonschema", "matplotlib", "pandas", "pooch"),
+        *("cmaes", "filelock", "httpx", "jinja2", "jsonschema", "matplotlib", "pandas", "pooch"),
         *("pyarrow", "pydantic", "safetensors", "scipy", "snakemake"),
     ),
     "train": ("torch", "tensorboard"),

@@ -6,6 +6,7 @@ from typer import Typer
 
 from cage_audit.cli import (
     archive,
+    attack,
     audit,
     costs,
     evaluate,
@@ -29,6 +30,7 @@ app = Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(audit.audit)
+app.command()(attack.attack)
 app.command()(audit.card)
 app.command()(audit.compare)
 app.command()(evaluate.evaluate)

@@ -28,6 +28,7 @@ class Game(ABC):
     feature_options: ClassVar[Sequence[str]] = ()
     usual_features: ClassVar[Mapping[str, bool]] = {}  # those that our PPO trains on
     red_agents: ClassVar[int] = 1
+    red_feature_options: ClassVar[Sequence[str]] = ()
 
     # Setting up.
 

@@ -7,6 +7,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 
+from cage_audit.play.attack import AttackEnv
 from cage_audit.play.rewards import OFFICIAL
 from cage_audit.play.vector import VectorGame
 
@@ -14,7 +15,7 @@ from cage_audit.play.vector import VectorGame
 class Sb3Games(VecEnv):
     """`games` must reset on the same step as they end."""
 
-    def __init__(self, games: VectorGame) -> None:
+    def __init__(self, games: VectorGame | AttackEnv) -> None:
         self.games = games
         # It stores observations as their space's type, even those that `VecNormalize` has scaled.
         whole: Any = games.single_observation_space

@@ -27,7 +27,7 @@ Infos = dict[str, Any]
 Step = tuple[NDArray, NDArray, NDArray, NDArray, Infos]
 
 
-def _autoreset_mode(given: object) -> Any:
+def autoreset_mode(given: object) -> Any:
     # All else runs beside the Gymnasium 0.28 that CybORG's programs and Ray 2.10 pin.
     if not hasattr(vector, "AutoresetMode"):
         raise InputError("A vector environment needs Gymnasium 1.1 or later. Upgrade it.")
@@ -57,7 +57,7 @@ class VectorGame(Reseedable, VectorEnv):
         reward: Reward | None = None,
         threads: int = 1,
     ) -> None:
-        self.metadata = {"render_modes": ["ansi"], "autoreset_mode": _autoreset_mode(autoreset)}
+        self.metadata = {"render_modes": ["ansi"], "autoreset_mode": autoreset_mode(autoreset)}
         self.render_mode = checked_render_mode(render_mode)
         self.game, self.agents = game, len(game_named(game).layout(settings).agents)
         if not is_whole(num_envs, 1) or num_envs % self.agents:

@@ -42,7 +42,10 @@ class WeightedRed(Policy[RedView]):
         orders, is_awake = self._decision.actions, sight.step >= self._waits
         _hear(self._rules, orders, sight.worked, self._done)
         masks = sight.mask[:, 0] & is_awake[:, None]
-        _choose(self._weights, self._again, self._done, masks, sight.chance, orders)
+        totals = np.empty((len(masks), masks.shape[1] - 1))
+        _add_up(self._weights, self._again, self._done, masks, totals)
+        # With no weight anywhere, this is the last order: Sleep.
+        orders[:, 0] = np.count_nonzero(totals <= sight.chance * totals[:, -1:], axis=1)
         return self._decision
 
 
@@ -60,7 +63,8 @@ def _hear(shared: NDArray, orders: NDArray, worked: NDArray, done: NDArray) -> N
             for other in range(rules.host_count):
                 own[other, _SWEEP] |= rules.hosts[other].subnet == rules.hosts[host].subnet
         else:
-            own[host, verb:] = own[host, verb:] & (verb != _EXPLOIT)  # a new shell starts over
+            if verb == _EXPLOIT:  # a new shell starts over
+                own[host, _ESCALATE:] = False
             own[host, verb] = True
 
 
@@ -75,16 +79,11 @@ def _hear_failure(rules: Rules, done: NDArray, host: int, verb: int) -> None:
 
 
 @kernel
-def _choose(
-    weights: NDArray,
-    again: NDArray,
-    done: NDArray,
-    masks: NDArray,
-    chance: NDArray,
-    orders: NDArray,
+def _add_up(
+    weights: NDArray, again: NDArray, done: NDArray, masks: NDArray, totals: NDArray
 ) -> None:
-    totals = np.empty(masks.shape[1] - 1)
-    for index in range(len(orders)):
+    """Fill `totals` [world, order] with the running sum of the open orders' weights."""
+    for index in range(len(totals)):
         total = 0.0
         for host in range(weights.shape[1]):
             own = done[index, host]
@@ -93,6 +92,4 @@ def _choose(
                 is_ready = own[_SCAN] if move == _EXPLOIT else verb < _ESCALATE or own[_EXPLOIT]
                 if is_ready and masks[index, order]:
                     total += weights[index, host, move] * (again[index, verb] if own[verb] else 1.0)
-                totals[order] = total
-        # With no weight anywhere, this is the last order: Sleep.
-        orders[index, 0] = np.searchsorted(totals, chance[index, 0] * total, side="right")
+                totals[index, order] = total

@@ -30,7 +30,7 @@ class Cage4(Game):
     environment = {"adversary": "stock", "steps": None, "scenario": None}
     feature_options = ("aligned", "memory")
     usual_features = {"aligned": True, "memory": True}
-    red_agents = RED_AGENTS
+    red_agents, red_feature_options = RED_AGENTS, ("grouped",)
 
     def load_adversary(self, name_or_path: str) -> Loaded:
         return as_adversary(name_or_path)

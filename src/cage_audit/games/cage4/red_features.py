@@ -35,6 +35,9 @@ from cage_audit.jit import inlined, kernel
 if TYPE_CHECKING:
     pass
 
+if TYPE_CHECKING:
+    from cage_audit.games.cage4.engine.simulator import Simulator
+
 PLACES = 3 * ZONE_HOSTS + 1  # headquarters' hosts, and the contractor's first server
 KINDS = ("host", "server", "foreign host")  # a server only once red has its name
 _MOST = 9  # of any count

@@ -54,6 +54,7 @@ def red_view(worlds: NDArray[np.void]) -> RedView:
 
 
 def give_orders(worlds: NDArray[np.void], orders: ArrayLike) -> None:
+    """From now on red plays no script, and needs orders before every step."""
     given, shape = np.asarray(orders), (len(worlds), RED_AGENTS)
     if given.shape != shape or given.dtype.kind not in "iu":
         raise InputError(
@@ -101,6 +102,7 @@ def _fill_view(worlds: NDArray, access: NDArray, mask: NDArray) -> None:
 def _give_orders(worlds: NDArray, orders: NDArray) -> int:
     """The place in `orders` of the first that is refused, or -1."""
     for index in range(len(worlds)):
+        worlds[index].tactics.takes_orders, worlds[index].tactics.sleeps = True, False
         for agent in range(RED_AGENTS):
             red, order = worlds[index].red[agent], orders[index, agent]
             red.order = SLEEP

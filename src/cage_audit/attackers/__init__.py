@@ -1,0 +1,1 @@
+"""The search for the attacker that hurts a defender most."""
