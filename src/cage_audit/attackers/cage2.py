@@ -1,5 +1,6 @@
 """CAGE 2's scripts weigh each move on each host."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +14,8 @@ from cage_audit.games.cage2.scenario import as_scenario
 from cage_audit.games.cage2.spec import Access, Outcome, RedVerb
 from cage_audit.games.cage2.weighted_red import WeightedRed
 
-_LEAST, _MOST = -9, 12  # the logarithm of a weight
+_LEAST, _MOST = -8, 16  # the logarithm of a weight. Below the least, it is 0.
+_NONE = math.exp(_LEAST - 1)
 _AGAIN = -4  # that of repeating a move, at the origin
 
 
@@ -23,7 +25,7 @@ class Space(space.Space):
     The shared terms let one step of the search favour a move everywhere, or a host as a whole.
     """
 
-    rate, rivals = 30_000, ("b-line", "meander")
+    rate, rivals = 12_000, ("b-line", "meander")
 
     def __init__(self, settings: GameSettings) -> None:
         super().__init__(settings)
@@ -76,13 +78,13 @@ class Space(space.Space):
         return told
 
     def _point_of(self, script: Weighted) -> Point:
-        table = np.log(np.maximum(script.table(self._hosts), np.exp(_LEAST)))
-        again = np.log([max(script.again.get(verb, 0), np.exp(_LEAST)) for verb in VERBS])
+        table = np.log(np.maximum(script.table(self._hosts), _NONE))
+        again = np.log([max(script.again.get(verb, 0), _NONE) for verb in VERBS])
         shared = np.zeros(len(MOVES) + len(self._hosts))
         shared[0] = table[:, 0].max()
         return np.concatenate([[script.wait], again - _AGAIN, shared, table[self._slots]])
 
 
 def _weights(names: Sequence[str], logarithms: Point) -> dict[str, float]:
-    weights = np.exp(logarithms.clip(_LEAST, _MOST)).tolist()
-    return {name: rounded(weight) for name, weight in zip(names, weights, strict=True)}
+    pairs = zip(names, logarithms.tolist(), strict=True)
+    return {name: rounded(math.exp(min(each, _MOST))) for name, each in pairs if each > _LEAST}

@@ -18,7 +18,7 @@ from cage_audit.core.errors import InputError
 from cage_audit.core.files import locked
 from cage_audit.core.game import USUAL_GAME
 from cage_audit.core.prices import load_prices
-from cage_audit.play.trials import STOCK
+from cage_audit.play.trials import STOCK, panel
 from cage_audit.play.trials import trials as trials_for
 from cage_audit.report.scorecard.games import extras_of
 
@@ -61,7 +61,7 @@ def audit(
         load_prices(prices, stock.game),
     )
     adversaries = adversaries or extras_of(stock.game).adversaries
-    wanted = trials_for(adversaries, caps or price_list.caps, prices, draws)
+    wanted = trials_for(adversaries, caps or price_list.caps, prices, draws) + panel(stock)
     arms = trials.arms_of(stock, [STOCK] if score_only else wanted)
     plan = trials.Plan(arms, workers or min(CORES, 4), fresh, bar)
     name = name_of(Path(defender)) if is_path else stock.defender

@@ -12,12 +12,14 @@ from cage_audit.core.fields import adversary_file
 
 # A draw is added to the seed. Close ones, like the paper's, would give two seeds the same samples.
 DRAW_SPACING = 1_000_000
+_FEWEST_ON_THE_PANEL = 10
 
 
 class Kind(StrEnum):
     STOCK = "stock"
     DRAW = "draw"  # other samples for the defender
     AGAINST = "against"  # another attacker
+    PANEL = "panel"  # one of the strongest attackers that we have found
     UNDER = "under"  # another scenario
     CAP = "cap"
     BLIND = "blind"
@@ -59,6 +61,15 @@ def trials(
             for cap in sorted({*caps})
         ),
         BLIND,
+    ]
+
+
+def panel(stock: Arm) -> list[Trial]:
+    """They do so much more harm than stock that the first third of its seeds is enough."""
+    episodes = min(stock.episodes, max(stock.episodes // 3, _FEWEST_ON_THE_PANEL))
+    return [
+        Trial(Kind.PANEL, name, {"adversary": name, "episodes": episodes})
+        for name in stock.rules.panel(stock.settings)
     ]
 
 

@@ -20,7 +20,7 @@ from cage_audit.traces.cells import by_cell, by_unit
 from cage_audit.traces.reader import Trace
 from cage_audit.traces.schema import chosen_settings
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 BUSY_FLAG, TRUE_STATE = "busy flag", "true state"
 _GENERATORS = "its own, with Python's, numpy's and torch's generators seeded"
 # The settings of an arm that a card's own keys account for. Any other goes under `settings`.
@@ -101,6 +101,21 @@ def _estimate(by_draw: ByDraw) -> Estimate:
     return t_interval(np.mean(by_draw, axis=0))
 
 
+class Worst(_Part):
+    """The lowest mean against the attackers that were tried. Another may do worse."""
+
+    adversary: str
+    episodes: int
+    mean: float
+    low: float | None
+    high: float | None
+    budget: int | None = None  # the seeds that a search played, if one found the attacker
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(*(np.nan if x is None else x for x in (self.mean, self.low, self.high)))
+
+
 class Card(_Part):
     """`docs/evaluating.md` explains each key."""
 
@@ -134,6 +149,8 @@ class Card(_Part):
     cells: dict[str, float] = {}  # the means that its score adds, if there are several
     score: Score
     executed_score: Score
+    worst: Worst | None = None
+    worst_executed: Worst | None = None
 
     @model_validator(mode="after")
     def _has_every_episode(self) -> Self:
@@ -192,9 +209,15 @@ def _but_for_draw(trace: Trace) -> dict[str, Any]:
 
 
 def card_of(
-    draws: Sequence[Trace], others: Iterable[Trace] = (), repeatable: bool | None = None
+    draws: Sequence[Trace],
+    others: Iterable[Trace] = (),
+    repeatable: bool | None = None,
+    attacked: Sequence[Trace] = (),
 ) -> Card:
-    """`draws` differ only in their draw. What the program did in `others` is disclosed too."""
+    """`draws` differ only in their draw. What the program did in `others` is disclosed too.
+
+    `attacked` are against other adversaries, and give the worst case.
+    """
     first, header, arm = draws[0], draws[0].header, draws[0].header["arm"]
     if any(_but_for_draw(trace) != _but_for_draw(first) for trace in draws):
         raise InputError("These traces differ in more than their draw. Make a card for each.")
@@ -241,7 +264,18 @@ def card_of(
         cells={cell: round(float(np.mean(v)), 6) for cell, v in cells.items() if len(cells) > 1},
         score=score,
         executed_score=executed,
+        **_worst(attacked),
     )
+
+
+def _worst(attacked: Sequence[Trace]) -> dict[str, Any]:
+    names, found = [_adversary(trace.header).name for trace in attacked], {}
+    by_kind = zip(*(_scores([trace]) for trace in attacked), strict=True)
+    for key, scores in zip(("worst", "worst_executed"), by_kind, strict=False):
+        name, score = min(zip(names, scores, strict=True), key=lambda pair: pair[1].mean)
+        figures = score.model_dump(include={"mean", "low", "high"})
+        found[key] = Worst(adversary=name, episodes=len(score.by_draw[0]), **figures)
+    return found
 
 
 def _scores(draws: Sequence[Trace]) -> tuple[Score, Score]:

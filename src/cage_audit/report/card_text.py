@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cage_audit.core.files import write_atomically
 from cage_audit.core.registry import game_named
-from cage_audit.report.card import BUSY_FLAG, Card, Read
+from cage_audit.report.card import BUSY_FLAG, Card, Read, Worst
 from cage_audit.report.formats import as_csv, as_latex, as_markdown
 from cage_audit.report.scorecard.games import extras_of
 from cage_audit.report.table import Table, number
@@ -132,11 +132,20 @@ def _sampling(card: Card) -> str:
     return "not measured" if card.sampling_share is None else f"{card.sampling_share:.1%}"
 
 
+def _worst(worst: Worst | None) -> str:
+    if not worst:
+        return ""
+    score = number(worst.estimate, 2, interval=True)
+    return f"{score}, against {worst.adversary} on {worst.episodes} seeds"
+
+
 def card_table(card: Card) -> Table:
     table = Table(
         "Disclosure card",
         "Intervals are 95% t intervals over seeds, each averaged over its draws. The "
-        "executed-effects score charges only for Restores that ran and Impacts that worked.",
+        "executed-effects score charges only for Restores that ran and Impacts that worked."
+        + " A worst case is the worst of the attackers that were played, and no bound."
+        * bool(card.worst),
         ("Item", "Value"),
     )
     artifact = card.artifact
@@ -166,7 +175,9 @@ def card_table(card: Card) -> Table:
         ("Memory across episodes", _MEMORY[card.carries_memory]),
         ("Conditions", conditions_of(card)),
         ("Score", str(number(card.score.estimate, 2, interval=True))),
+        ("Worst score found", _worst(card.worst)),
         ("Executed-effects score", str(number(card.executed_score.estimate, 2, interval=True))),
+        ("Worst executed effects found", _worst(card.worst_executed)),
         ("Sampling share", _sampling(card)),
         *((f"Reported {kind}", f"{mean:,.6g} for a seed") for kind, mean in card.spend.items()),
     ]

@@ -63,6 +63,8 @@ class Ranking:
             "rank": self.ranks[place],
             **card.score.model_dump(include={"mean", "low", "high"}),
             "executed_mean": card.executed_score.mean,
+            "worst_mean": card.worst and card.worst.mean,
+            "worst_executed_mean": card.worst_executed and card.worst_executed.mean,
             "episodes": card.episodes,
             "steps_scored": card.steps_scored,
             "privileged_reads": card.read_kinds,
@@ -92,13 +94,18 @@ class Ranking:
     def table(self) -> Table:
         first = self.cards[self.first]
         kinds = sorted({kind for place in self.order for kind in self.cards[place].spend})
+        has_worst = any(self.cards[place].worst for place in self.order)
         table = Table(
             f"The ranking in {game_of(first)}, against {first.adversary.name}",
             f"{self.seeds_told()} Brackets hold 95% intervals. A lead is over "
             f"{first.artifact.name}, paired on the seeds and steps that the two "
-            "share, and is a tie if its interval holds zero.",
+            "share, and is a tie if its interval holds zero."
+            + " The worst found is an audit's against its panel, or the leaderboard's after a "
+            "short search." * has_worst,
             (
-                *("Rank", "Defender", "Score", "Executed effects", "Lead", "Pairs", "Verdict"),
+                *("Rank", "Defender", "Score", "Executed effects"),
+                *("Worst found",) * has_worst,
+                *("Lead", "Pairs", "Verdict"),
                 *("Privileged reads", *(f"Reported {kind}" for kind in kinds)),
             ),
         )
@@ -111,6 +118,7 @@ class Ranking:
                 card.artifact.name,
                 number(card.score.estimate, 1, True),
                 number(card.executed_score.estimate, 1),
+                *[number(card.worst.estimate, 0) if card.worst else ""] * has_worst,
                 *(("",) * 3 if place == self.first else cells),
                 reads_of(card),
                 *(spent(card, kind) for kind in kinds),

@@ -96,9 +96,9 @@ def write_audit(traces: dict[Trial, Trace], sleep: Trace, prices: Prices, folder
     stock, game = traces[STOCK], extras_of(sleep.game)
     summaries = {trial: summarise(trace) for trial, trace in traces.items()}
     draws = [trace for trial, trace in traces.items() if trial.kind in (Kind.STOCK, Kind.DRAW)]
-    card = card_of(
-        draws, traces.values(), _repeats(stock, traces[REPEAT]) if REPEAT in traces else None
-    )
+    attacked = [each for trial, each in traces.items() if trial.kind in (Kind.AGAINST, Kind.PANEL)]
+    repeats = _repeats(stock, traces[REPEAT]) if REPEAT in traces else None
+    card = card_of(draws, traces.values(), repeats, attacked)
     own = Entry(card.artifact.name, ", ".join(card.read_kinds), summaries)
     idle = Entry("Sleep", "", {STOCK: summarise(sleep)})
     cells = list(dict.fromkeys(episode.cell for episode in stock.episodes))

@@ -42,8 +42,16 @@ def _score(card: Card, sleep: Card, ranking: Ranking) -> str:
     return (
         f"{card.artifact.name or 'This defender'} scores {_points(mean)} in "
         f"{title_of(card)}{interval}. {extras_of(card.game).scale}, and doing nothing "
-        f"scores {_points(sleep.score.mean)}."
+        f"scores {_points(sleep.score.mean)}.{_worst(card)}"
     )
+
+
+def _worst(card: Card) -> str:
+    if not (card.worst and card.worst_executed):
+        return ""
+    official, executed = _points(card.worst.mean), _points(card.worst_executed.mean)
+    real = f", and {executed} in executed effects" * (executed != official)
+    return f" The worst that we found against other attackers is {official}{real}."
 
 
 def _place(ranking: Ranking) -> str:

@@ -66,13 +66,17 @@ def ranks(lineup: Lineup) -> Table:
 
 def adversaries(lineup: Lineup) -> Table:
     attackers = {cell.partition("/")[0] for cell in lineup.cells}
+    panel = lineup.values(Kind.PANEL)
+    trials = {STOCK: "stock"} | lineup.values(Kind.AGAINST)
+    trials |= {trial: f"{name} (panel)" for trial, name in panel.items()}
     return lineup.table(
         "Under each adversary",
         "Intervals are 95% t intervals over seeds."
-        + " Stock adds a score against each of its attackers." * (len(attackers) > 1),
+        + " Stock adds a score against each of its attackers." * (len(attackers) > 1)
+        + " The panel is the strongest that we have found, on fewer seeds." * bool(panel),
         {
             f"{adversary}, {title.lower()}": mean(score, trial, interval=True)
-            for trial, adversary in ({STOCK: "stock"} | lineup.values(Kind.AGAINST)).items()
+            for trial, adversary in trials.items()
             for score, title in SCORES.items()
         },
     )
