@@ -148,7 +148,27 @@ def arm_inputs(wildcards):
 
 def annex_summaries(*names):
     chosen = (annexes[name] for name in names)
-    return [OUT / annex.summary_file(trial) for annex in chosen for trial in annex.playable]
+    trials = ((annex, trial) for annex in chosen for trial in (*annex.playable, *annex.searchable))
+    return [OUT / annex.summary_file(trial) for annex, trial in trials]
+
+
+def search_of(wildcards):
+    return annexes[wildcards.annex].searches[wildcards.search]
+
+
+def search_inputs(wildcards):
+    search = search_of(wildcards)
+    name, arm = f"{wildcards.annex}/attacks/{wildcards.search}", search.arm
+    key = keys.key_file(OUT, name, keys.of_searching(search))
+    return [key, *compiled(arm), *released(arm.release)]
+
+
+def search_options(wildcards):
+    return search_of(wildcards).options()
+
+
+def search_minutes(wildcards):
+    return costs.arm_cost(search_of(wildcards).as_arm).minutes_allowed
 
 
 def standing_summaries(wildcards):
@@ -229,6 +249,7 @@ def announce_cost():
     jobs = [(job.rule.name, job.wildcards) for job in workflow.dag.needrun_jobs()]
     playing = ("evaluate", "evaluate_trial", "evaluate_fresh", "evaluate_annex")
     arms = [arm_of(each) for rule, each in jobs if rule in playing]
+    arms += [search_of(each).as_arm for rule, each in jobs if rule == "attack"]
     stretches = [(each.run, paired.run_named[each.run]) for rule, each in jobs if rule == "train"]
     forecast = costs.Forecast(arms, stretches)
     if forecast.is_long:

@@ -26,6 +26,7 @@ class Space(space.Space):
     """
 
     rate, rivals = 12_000, ("b-line", "meander")
+    notes = ("Stock adds a score against each of CybORG's three attackers. The others are of one.",)
 
     def __init__(self, settings: GameSettings) -> None:
         super().__init__(settings)

@@ -1,5 +1,6 @@
 """What a search found, as values, as JSON and in words."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cage_audit.core.errors import InputError
+from cage_audit.core.versions import check_version
 from cage_audit.report.table import number
 from cage_audit.stats.intervals import Estimate, t_interval
 
@@ -37,6 +40,7 @@ class Finding:
     account: Sequence[str] = field(repr=False)
     # Against `stock`, other named attackers and the `worst`, and the worst again when `repaired`.
     scores: dict[str, Scores] = field(repr=False)
+    notes: Sequence[str] = ()  # on reading the scores
 
     @property
     def stock(self) -> float:
@@ -67,6 +71,7 @@ class Finding:
         for name, (official, executed, _) in self.scores.items():
             one, other = (str(number(each, 1, interval=True)) for each in (official, executed))
             yield f"  {_TITLES.get(name, name):28}{one:30}{other}"
+        yield from self.notes
         yield (
             f"\nThis {self.kind} attacker is the worst that we found by the {self.objective} "
             f"score, with a budget of {self.budget:,} seeds. A longer search may find a worse one."
@@ -78,3 +83,13 @@ class Finding:
             change = change if gone >= 0 else f"the official loss grows by {-gone:.0%}"
             yield f"With the simulator's faults repaired, {change}."
         yield f"\nAdversary: {self.adversary}\nEpisode:   {self.episode.resolve().as_uri()}"
+
+
+def read_finding(file: Path) -> dict[str, Any]:
+    """What `Finding.as_json` gave."""
+    try:
+        found: dict[str, Any] = json.loads(file.read_bytes())
+        check_version(found["version"], FORMAT_VERSION, file, "finding")
+    except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
+        raise InputError(f"{file} is cut off, or is no search's result. Search again.") from None
+    return found

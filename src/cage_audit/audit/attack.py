@@ -88,8 +88,8 @@ def attack(
         for spent in (journal.path, *folder.glob("learning-*"), *folder.glob("candidate*")):
             spent.unlink(missing_ok=True)
     kind = "learned" if "learned" in document else "scripted"
-    told = account(space, trace)
-    return Finding(name, objective, budget, (first, seeds[-1]), out, kind, page, told, scores)
+    told, ends = account(space, trace), (first, seeds[-1])
+    return Finding(name, objective, budget, ends, out, kind, page, told, scores, space.notes)
 
 
 def _check(

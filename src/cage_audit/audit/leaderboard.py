@@ -13,15 +13,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from cage_audit.attackers.finding import read_finding
 from cage_audit.core import registry
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import adversary_file
-from cage_audit.core.files import write_atomically
+from cage_audit.core.files import project_file, write_atomically
 from cage_audit.core.game import USUAL_GAME, GameSettings
 from cage_audit.defenders.built_in import BuiltIn
 from cage_audit.report import leaderboard
-from cage_audit.report.card import Card, card_of, read_card
+from cage_audit.report.card import Card, Score, card_of, read_card
 from cage_audit.report.compare import shared_seeds, unlike
 from cage_audit.report.leaderboard import DEFAULT_SEEDS, FRESH_SEEDS, Entry
 from cage_audit.report.leaderboard.cards import card_beside, rivals
@@ -201,6 +202,24 @@ def ready_to_play(game: str) -> dict[str, BuiltIn]:
     }
 
 
+def worst_found(entry: Entry) -> dict[str, Any]:
+    """From the searches that `results/` keeps. With one for a game, it serves both scores."""
+    folder, worst = project_file("results/leaderboard/attacks") / entry.settings["game"], {}
+    for key, objective in (("worst", "official"), ("worst_executed", "executed")):
+        files = (folder / each / f"{entry.name}.json" for each in (objective, "official"))
+        if entry.settings["revision"] == "latest" and (
+            file := next(filter(Path.exists, files), None)
+        ):
+            found = read_finding(file)
+            score = Score.of([by_seed := found["scores"]["worst"][objective]["by_seed"]])
+            worst[key] = score.model_dump(include={"mean", "low", "high"}) | {
+                "adversary": file.with_suffix(".yaml").name,
+                "episodes": len(by_seed),
+                "budget": found["budget"],
+            }
+    return worst
+
+
 def rebuild(game: str, names: Sequence[str] = ()) -> None:
     """Play the entries with these names, or all. A built-in defender with none is given one."""
     entries = {(e.name, e.settings["revision"]): e for e in leaderboard.all_entries(game)}
@@ -214,7 +233,8 @@ def rebuild(game: str, names: Sequence[str] = ()) -> None:
         if entry.name in names or not names:
             cards = (played(entry, seeds) for seeds in (DEFAULT_SEEDS, FRESH_SEEDS))
             entry.cards[:] = [card.model_dump(mode="json") for card in cards]
-    lines = (json.dumps(e._asdict(), separators=(",", ":")) for e in entries.values() if e.cards)
+    whole = (e._replace(worst=worst_found(e)) for e in entries.values() if e.cards)
+    lines = (json.dumps(entry._asdict(), separators=(",", ":")) for entry in whole)
     write_atomically(leaderboard.file_of(game), "\n".join(lines) + "\n")
 
 

@@ -47,6 +47,7 @@ def plan(
     arms += [*Standing(study).playable.values(), *Fresh(study).playable.values()]
     for annex in in_all(annexes_of(study)).values():
         arms += [arm for trial, arm in annex.playable.items() if not annex.shared(trial)]
+        arms += [search.as_arm for search in annex.searchable.values()]
     print(Forecast(arms, stretches).told(cores))
 
 

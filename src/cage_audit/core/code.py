@@ -21,7 +21,7 @@ class Stage(Enum):
     PROGRAM = _SHOWING  # playing a user's program
     SUMMARISING = (*_SHOWING, "llm")
     PLAYING = (*SUMMARISING, "stats")
-    TRAINING = (*PLAYING, "audit")
+    TRAINING = (*PLAYING, "audit", "attackers")
 
     def covers(self, file: Path) -> bool:
         parts = file.relative_to(_PACKAGE).parts

@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 from cage_audit.core.arm import Arm
 from cage_audit.games.cage4.engine.adversaries import ADVERSARIES
+from cage_audit.paper.study.searches import Search
 from cage_audit.report.leaderboard import FRESH_SEEDS, arm_settings, entries
 
 if TYPE_CHECKING:
     from cage_audit.paper.study.config import Study
 
-TABLES = ("cage4", "adversaries", "cage2")
+TABLES = ("cage4", "adversaries", "cage2", "order")
 FIGURES = ()
 TRAINS = False
 
@@ -21,6 +22,7 @@ CONDITIONS: dict[str, dict[str, dict[str, str]]] = {
         "all-fixed": {"scenario": "all-fixed"},
     },
 }
+OBJECTIVES = {"cage4": ("official", "executed"), "cage2": ("official",)}  # CAGE 2's two are one
 RIVALS = ("warden", "hmarl", "keep")
 OTHER_ADVERSARIES = ("wrecker", "discovery", *(a for a in ADVERSARIES if a.startswith("trident")))
 
@@ -42,4 +44,21 @@ def arms(study: "Study") -> dict[str, Arm]:
         f"cage4/{red}/{name}": arm("cage4", name, max(count // 10, 2), adversary=red)
         for red in OTHER_ADVERSARIES
         for name in RIVALS
+    }
+
+
+def search_sizes(study: "Study") -> tuple[int, int]:
+    """Every defender's budget, and its fresh seeds. They are small, since KEEP is slow."""
+    return max(study.leaderboard_seeds // 2, 1), max(study.leaderboard_seeds // 20, 2)
+
+
+def searches(study: "Study") -> dict[str, Search]:
+    budget, fresh = search_sizes(study)
+    seeds = range(FRESH_SEEDS.start, FRESH_SEEDS.start + fresh)
+    return {
+        f"{game}/{objective}/{name}": Search(Arm(**arm_settings(entry, seeds)), objective, budget)
+        for game, objectives in OBJECTIVES.items()
+        for objective in objectives
+        for name, entry in entries(game).items()
+        if study.leaderboard_seeds
     }

@@ -126,6 +126,9 @@ class Builder:
             if path := next(filter(Path.exists, paths), None):
                 summaries[trial] = read_summary(path)
                 check_arm(summaries[trial], arm, path)
+        for trial, search in annex.searches.items():
+            if (path := self._source / annex.summary_file(trial)).exists():
+                summaries[trial] = search.read(path)
         return summaries
 
     @cached_property

@@ -39,6 +39,15 @@ def _summarised_arms(study: Study) -> dict[Path, Arm]:
     )
 
 
+def _searched(study: Study, source: Path) -> Iterator[Path]:
+    """Each finished search's finding and adversary."""
+    for annex in annexes_of(study).values():
+        for trial, search in annex.searches.items():
+            if (path := source / annex.summary_file(trial)).exists():
+                search.read(path)  # which refuses another study's
+                yield from (path, path.with_suffix(".yaml"))
+
+
 def _files_of_run(study: Study, name: str, source: Path, with_actors: bool) -> dict[Path, Path]:
     """Its log and summaries, and in arm F its final actors. Originals, by where they are kept."""
     run = study.run_named[name]
@@ -73,11 +82,12 @@ def to_copy(study: Study, source: Path, out: Path) -> tuple[dict[Path, Path], li
     """Originals by where they are kept, and the runs that went another way than the kept ones."""
     arms = {file: arm for file, arm in _summarised_arms(study).items() if (source / file).exists()}
     traces = [path.relative_to(source) for path in source.glob(LLM_TRACES)]
-    if not arms and not traces:
+    found = [path.relative_to(source) for path in _searched(study, source)]
+    if not arms and not traces and not found:
         raise InputError(f"{source} holds no summary of this study. Play its arms first.")
     for file, arm in arms.items():
         check_arm(read_summary(source / file), arm, source / file)
-    originals = {file: source / file for file in (*arms, *traces, Path("timeline.csv"))}
+    originals = {file: source / file for file in (*arms, *traces, *found, Path("timeline.csv"))}
     paired, left_out = Paired.of(study), []
     for name in paired.run_named:
         files, log = _files_of_run(paired, name, source, name in study.run_named), _log_file(name)

@@ -23,6 +23,7 @@ _PLAYED = {  # with the rule by which the workflow makes each
     "standing/summaries/**/*.csv.gz": "summarise_trial",
     "fresh/*/summaries/*.csv.gz": "summarise_fresh",
     **{f"{name}/summaries/**/*.csv.gz": "summarise_annex" for name in ANNEXES},
+    **{f"leaderboard/attacks/*/*/*.{suffix}": "attack" for suffix in ("json", "yaml")},
     "timeline.csv": "timeline",
     "training/*.csv": "train",
     "actors/*.safetensors": "train",

@@ -5,6 +5,7 @@ The annex NAME is the package `paper/NAME`, with two modules.
 `plan`, which loads quickly:
     TABLES, FIGURES: the names of what it builds.
     arms(study): each arm that it plays, by trial. Empty if the study leaves it out.
+    searches(study), if it has any: each `Search` for a worst attacker, by trial.
     TRAINS: whether it trains. If so, it is no part of `all`, and its trials are rows of `Paired`.
 
 `report`:
@@ -20,6 +21,7 @@ from typing import Any
 from cage_audit.core.arm import Arm
 from cage_audit.paper.study.catalogue import FIGURE_FORMATS, TABLE_FORMATS
 from cage_audit.paper.study.config import Study
+from cage_audit.paper.study.searches import Search
 from cage_audit.paper.study.standing import Standing
 
 ANNEXES: tuple[str, ...] = ("cage2", "leaderboard", "pairs")
@@ -37,6 +39,12 @@ class Annex:
             for trial, arm in self.arms.items()
             if not study.goes_without(arm.release) and (study.train or not self.trains)
         }
+        self.searches: dict[str, Search] = plan.searches(study) if hasattr(plan, "searches") else {}
+        self.searchable = {
+            trial: search
+            for trial, search in self.searches.items()
+            if not study.goes_without(search.arm.release)
+        }
         self.files = [
             Path(name, result + suffix)
             for results, suffixes in ((plan.TABLES, TABLE_FORMATS), (plan.FIGURES, FIGURE_FORMATS))
@@ -53,6 +61,8 @@ class Annex:
 
     def summary_files(self, trial: str) -> list[Path]:
         """Where it may be within a study's folder. The workflow writes the first."""
+        if trial in self.searches:
+            return [Path(self.name, f"attacks/{trial}.json")]
         if self.trains:
             return [Study.summary_file(trial)]
         own = Path(self.name, f"summaries/{trial}.csv.gz")

@@ -19,6 +19,7 @@ from cage_audit.core.fields import load_adversary
 from cage_audit.core.files import project_file, write_atomically
 from cage_audit.paper.study.config import Study
 from cage_audit.paper.study.rows import Run, located
+from cage_audit.paper.study.searches import Search
 from cage_audit.weights.finding import load_weights
 
 
@@ -57,6 +58,10 @@ def of_playing(arm: Arm, is_trained_here: bool = False) -> str:
         prices and prices.for_header(),
         _weights(arm.defender, weights) if weights else arm.weights,
     )
+
+
+def of_searching(search: Search) -> str:
+    return _digest(of_playing(search.arm), search.objective, search.budget)
 
 
 def of_training(run: Run) -> str:

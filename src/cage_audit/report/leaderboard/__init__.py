@@ -20,6 +20,7 @@ class Entry(NamedTuple):
     title: str
     settings: dict[str, Any]  # of its arm
     cards: list[dict[str, Any]]  # as JSON, on each set of seeds
+    worst: dict[str, Any] = {}  # a card's keys of that name, from the workflow's searches
 
 
 def file_of(game: str) -> Path:

@@ -9,7 +9,7 @@ from cage_audit.report.leaderboard import Entry, entries, file_of
 
 def card_beside(entry: Entry, results: Sequence[Card] = ()) -> Card:
     """The one that shares most seeds with the first result that it compares with."""
-    cards = [card_from(each, file_of(entry.settings["game"])) for each in entry.cards]
+    cards = [card_from(each | entry.worst, file_of(entry.settings["game"])) for each in entry.cards]
     own = next((each for each in results if not unlike(each, cards[0])), cards[0])
     return max(cards, key=lambda card: len(shared_seeds(card, own)))
 
