@@ -41,7 +41,7 @@ def _losses(trace: Trace) -> Iterator[str]:
         zones[loss.zone] += loss.points  # type: ignore[assignment]
     for title, points in (("by cause", causes), ("by zone", zones)):
         if shares := [f"{name} {share:.0%}" for name, share in _largest(points)[:3]]:
-            yield f"The defender's largest losses {title}: {', '.join(shares)}."
+            yield f"The largest official losses {title}: {', '.join(shares)}."
 
 
 def _largest(counts: Counter[str]) -> list[tuple[str, float]]:

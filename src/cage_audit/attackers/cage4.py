@@ -15,6 +15,7 @@ from cage_audit.games.cage4.red_features import GROUPS
 
 # A point has a weight for each of these, and then whether red prefers servers.
 _SLOTS = [(foothold, move) for foothold, moves in MOVES_AT.items() for move in moves]
+_WIDEST_GAP = 100  # between one priority and the next
 _RARE = 0.004  # odds that round to none, and that a search can raise again
 
 
@@ -24,11 +25,14 @@ class Space(space.Space):
     size = len(_SLOTS) + 1
 
     def document(self, point: Point) -> dict[str, Any]:
-        weights = dict(zip(_SLOTS, np.exp(point[:-1] - point[:-1].max()).tolist(), strict=True))
+        weights = dict(
+            zip(_SLOTS, np.exp((point[:-1] - point[:-1].max()).clip(-500)).tolist(), strict=True)
+        )
         rows = {at: {move: weights[at, move] for move in moves} for at, moves in MOVES_AT.items()}
+        priorities = _drawn_together(np.array([sum(row.values()) for row in rows.values()]))
         return {
             "odds": {at: _odds(row) for at, row in rows.items()},
-            "priorities": {at: rounded(1000 * sum(row.values())) for at, row in rows.items()},
+            "priorities": dict(zip(rows, map(rounded, priorities.tolist()), strict=True)),
             "prefers_servers": bool(point[-1] > 0),
         }
 
@@ -54,6 +58,13 @@ class Space(space.Space):
         logits = point[[_SLOTS.index((foothold, move)) for foothold, move, _ in GROUPS]]
         logits = (logits - logits.mean()) * min(1, 3 / (logits.std() + 1e-9))
         return np.append(logits, np.quantile(logits, 0.25))
+
+
+def _drawn_together(weights: Point) -> Point:
+    """From 1,000 down. A wider gap hardly changes play, and a later search cannot cross it."""
+    order = np.argsort(-weights, kind="stable")
+    ratios = np.maximum(weights[order][1:] / weights[order][:-1], 1 / _WIDEST_GAP)
+    return np.cumprod([1000, *ratios])[np.argsort(order)]
 
 
 def _odds(weights: dict[str, float]) -> dict[str, float]:

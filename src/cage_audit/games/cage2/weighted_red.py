@@ -87,9 +87,12 @@ def _add_up(
         total = 0.0
         for host in range(weights.shape[1]):
             own = done[index, host]
+            # A direct exploit's shell cannot be escalated, so after a scan it tries afresh.
+            wants_shell = own[_SCAN] and not masks[index, host * RED_VERBS + _ESCALATE]
             for move in range(RED_VERBS):
                 verb, order = _VERB_OF[move], host * RED_VERBS + move
                 is_ready = own[_SCAN] if move == _EXPLOIT else verb < _ESCALATE or own[_EXPLOIT]
                 if is_ready and masks[index, order]:
-                    total += weights[index, host, move] * (again[index, verb] if own[verb] else 1.0)
+                    is_again = own[verb] and not (verb == _EXPLOIT and wants_shell)
+                    total += weights[index, host, move] * (again[index, verb] if is_again else 1.0)
                 totals[index, order] = total

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cage_audit.compat.original.cage2.recordings import RecordedEpisode, first_difference
 from cage_audit.compat.original.drivers import running
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
+from cage_audit.games.cage2.adversary_files import Adversary, as_adversary
+from cage_audit.games.cage2.engine.orders import order_names
 from cage_audit.games.cage2.network import as_network
 from cage_audit.games.cage2.scenario import as_scenario
 from cage_audit.games.cage2.spec import ADVERSARIES
@@ -53,11 +57,13 @@ class Checkout:
 def differences(arm: Arm, checkout: Checkout) -> Iterator[tuple[int, str | None]]:
     """For each seed, where the engines first differ. The seeds take the arm's cells in turn.
 
-    The defender plays on our engine, and both engines then play its actions.
+    The defender plays on our engine, and both engines then play its actions. So does an attacker
+    that CybORG lacks.
     """
     assert arm.built_in
     cells, defender = arm.cells, arm.built_in.policy(arm)
-    if cells[0].adversary not in ADVERSARIES:
+    is_ordered = not isinstance(as_adversary(arm.adversary), Adversary)
+    if not is_ordered and cells[0].adversary not in ADVERSARIES:
         raise InputError(f"The original has only the adversaries {', '.join(ADVERSARIES)}.")
     scenario = as_scenario(arm.scenario, arm.network)
     users = "awake" if scenario.users_awake else "asleep"
@@ -68,9 +74,25 @@ def differences(arm: Arm, checkout: Checkout) -> Iterator[tuple[int, str | None]
         one = arm.model_copy(update=changes | {"episodes": 1})
         [batch] = play_with(one, lambda: defender)
         actions = batch.steps.sent[0].tolist()
-        return {"adversary": cell.adversary, "seed": seed, "actions": actions, "users": users}
+        red: dict[str, Any] = {"adversary": cell.adversary}
+        if is_ordered:
+            red = {"adversary": "sleep", "orders": [*_orders(one, actions)]}
+        return red | {"seed": seed, "actions": actions, "users": users}
 
     for start in range(0, arm.episodes, _EPISODES_A_PROCESS):
         seeds = arm.seeds[start : start + _EPISODES_A_PROCESS]
         for episode in checkout.record([planned(seed) for seed in seeds], arm.network):
             yield episode.seed, first_difference(episode, arm.revision, scenario.network)
+
+
+def _orders(arm: Arm, actions: list[int]) -> Iterator[str]:
+    """What the attacker of an arm's one episode does, as blue plays `actions`."""
+    simulator = arm.rules.simulator(arm.seeds, arm.settings)
+    simulator.reset()
+    attacker, simulator.attacker = simulator.attacker, None
+    assert attacker
+    names = order_names(simulator.layout.hosts)
+    for action in actions:
+        simulator.order(orders := attacker.decide(simulator.red_view()).actions)
+        simulator.step(np.array([[action]]))
+        yield names[orders.item()]

@@ -12,7 +12,12 @@ from pathlib import Path
 from typing import Any
 
 AGENTS = {"b-line": "B_lineAgent", "meander": "RedMeanderAgent", "sleep": "SleepAgent"}
+PORTS = {
+    **{"EternalBlue": 139, "BlueKeep": 3389, "HTTPRFI": 80, "HTTPSRFI": 443, "SSHBruteForce": 22},
+    **{"SQLInjection": 3390, "HarakaRCE": 25, "FTPDirectoryTraversal": 21},
+}
 RED_VERBS = {
+    **dict.fromkeys(PORTS, "Exploit"),
     "DiscoverRemoteSystems": "Sweep",
     "DiscoverNetworkServices": "Scan",
     "ExploitRemoteService": "Exploit",
@@ -30,9 +35,15 @@ class Driver:
         return "latest" if hasattr(RedAbstractSession, "clearports") else "leaderboard"
 
     def play(
-        self, scenario: str, adversary: str, users: str, seed: int, actions: list[int]
+        self,
+        scenario: str,
+        adversary: str,
+        users: str,
+        seed: int,
+        actions: list[int],
+        orders: list[str] | None = None,
     ) -> dict[str, Any]:
-        """One episode, in the terms of a recording."""
+        """One episode, in the terms of a recording. Red plays any `orders`."""
         game = scenario, adversary, users
         if game not in self._built:
             self._built[game] = _build(*game)
@@ -40,7 +51,12 @@ class Driver:
         random.seed(seed)
         env.reset()
         steps = []
-        for action in actions:
+        red = cyborg.environment_controller.agent_interfaces["Red"].agent
+        vars(red).pop("get_action", None)
+        for step, action in enumerate(actions):
+            if orders:
+                ordered = _ordered(orders[step], cyborg.environment_controller.state)
+                red.get_action = lambda *_, ordered=ordered: ordered
             observation, reward, _, _ = env.step(action)
             state = cyborg.environment_controller.state
             steps.append(
@@ -63,6 +79,27 @@ def _build(scenario: str, adversary: str, users: str) -> Any:
     agents = {"Red": getattr(Agents, AGENTS[adversary]), "Green": green}
     cyborg = CybORG(scenario, "sim", agents=agents)
     return cyborg, ChallengeWrapper("Blue", cyborg)
+
+
+def _ordered(order: str, state: Any) -> Any:
+    """Such as `Impact Op_Server0`. CybORG itself checks that red knows what it names."""
+    from CybORG.Shared import Actions
+
+    move, _, host = order.partition(" ")
+    kind, own = getattr(Actions, move), {"session": 0, "agent": "Red"}
+    if move == "Sleep":
+        return kind()
+    if move in ("PrivilegeEscalate", "Impact"):
+        return kind(**own, hostname=host)
+    address = next(ip for ip, name in state.ip_addresses.items() if name == host)
+    if move == "DiscoverRemoteSystems":
+        return kind(**own, subnet=next(cidr for cidr in state.subnets if address in cidr))
+    if move not in PORTS:
+        return kind(**own, ip_address=address)
+    seen = set(state.sessions["Red"][0].ports.get(address, ()))
+    if PORTS[move] in seen and (move != "SQLInjection" or seen & {80, 443}):
+        return Actions.ExploitRemoteService(**own, ip_address=address, priority=kind)
+    return kind(**own, ip_address=address, target_session=0)
 
 
 def _describe(action: Any, state: Any) -> str:

@@ -13,13 +13,14 @@ from pydantic import BaseModel, Field, model_validator
 from cage_audit.core.errors import InputError
 from cage_audit.core.settings_files import at
 from cage_audit.core.versions import check_version
+from cage_audit.games.cage2.engine.orders import order_names
 from cage_audit.games.cage2.engine.simulator import Simulator
 from cage_audit.games.cage2.network import Network, network_from, stock_network
 from cage_audit.games.cage2.scenario import as_scenario
 from cage_audit.games.cage2.spec import ADVERSARIES, MAX_STEPS, REVISIONS
 from cage_audit.games.cage2.text import describe_red_action
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FIELDS = ("red", "access", "observation", "reward", "stream")
 
 
@@ -32,6 +33,7 @@ class RecordedEpisode(BaseModel):
         list[Annotated[int, Field(ge=0, lt=2**15)]], Field(min_length=1, max_length=MAX_STEPS)
     ]
     users: Literal["asleep", "awake"] = "asleep"
+    orders: list[str] | None = None  # red's, in place of the adversary's: `Impact Op_Server0`
     red: list[str]
     access: list[str]
     observation: list[str]
@@ -40,7 +42,7 @@ class RecordedEpisode(BaseModel):
 
     @model_validator(mode="after")
     def _has_every_step(self) -> Self:
-        for name in FIELDS:
+        for name in (*FIELDS, *["orders"] * (self.orders is not None)):
             if len(getattr(self, name)) != len(self.actions):
                 raise ValueError(f"{name} does not have an entry for each action")
         return self
@@ -77,7 +79,7 @@ def first_difference(
 ) -> str | None:
     """Where our engine first departs from a recorded episode, in words."""
     plan = episode.adversary, episode.seed, episode.actions, episode.users
-    for step, ours in enumerate(replay(*plan, revision, network)):
+    for step, ours in enumerate(replay(*plan, revision, network, episode.orders)):
         for field in FIELDS:
             theirs = getattr(episode, field)[step]
             if ours[field] != theirs:
@@ -95,6 +97,7 @@ def replay(
     users: str,
     revision: str,
     network: Network | None = None,
+    orders: Sequence[str] | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Each step on our engine, in the terms of a recording."""
     scenario = as_scenario({"users": users}, network)
@@ -103,8 +106,12 @@ def replay(
         scenario.network.outline,
     )
     simulator.reset()
-    world = simulator.worlds[0]
-    for action in actions:
+    world, known = simulator.worlds[0], order_names(outline.host_names)
+    for step, action in enumerate(actions):
+        if orders:
+            if orders[step] not in known:
+                raise InputError(f"Red has no order {orders[step]!r}. Record it again.")
+            simulator.order(np.array([[known.index(orders[step])]]))
         simulator.step(np.array([[action]], np.int64))
         yield {
             "red": describe_red_action(world["red"]["verb"], world["red"]["target"], outline),

@@ -45,5 +45,5 @@ class Checkout:
     @contextmanager
     def simulator(self, seed: int, settings: GameSettings) -> Iterator[Mirror]:
         with self.running() as ask:
-            adversary = as_adversary(settings.adversary)
+            adversary = settings.adversary and as_adversary(settings.adversary)
             yield Mirror(ask, seed, adversary, settings.steps, settings.scenario)

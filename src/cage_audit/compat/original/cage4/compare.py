@@ -22,10 +22,14 @@ from cage_audit.games.policy import Policy
 def first_difference(
     arm: Arm, defender: Policy, checkout: Checkout, seed: int
 ) -> Difference | None:
-    """The defender watches our engine, and both engines are sent its actions."""
+    """The defender watches our engine, and both engines are sent its actions.
+
+    So are those of an attacker that is no script.
+    """
     assert arm.built_in
     ours = Simulator([seed], arm.adversary, arm.steps, arm.scenario)
-    with checkout.simulator(seed, arm.settings) as theirs:
+    settings = arm.settings._replace(adversary=None) if ours.attacker else arm.settings
+    with checkout.simulator(seed, settings) as theirs:
         engines = theirs, ours
         for engine in engines:
             engine.reset()
@@ -37,8 +41,11 @@ def first_difference(
         defender.start(sight)
         for step in range(ours.length + defender.plays_overtime):
             decision, fields = defender.decide(sight), []
+            ours.step(decision.actions, decision.messages)
+            if ours.attacker:
+                theirs.follow(ours)
+            theirs.step(decision.actions, decision.messages)
             for engine, snapshot in zip(engines, snapshots, strict=True):
-                engine.step(decision.actions, decision.messages)
                 fields.append(snapshot.after_step() | _beyond_recordings(engine) | _raw(engine))
             for field, values in _differing(*fields):
                 return Difference(seed, step, field, values[0], values[1], "CybORG")

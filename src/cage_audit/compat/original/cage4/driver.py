@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 BLUE = [f"blue_agent_{number}" for number in range(5)]
+ORDERED = "ordered"  # an adversary whose moves come with each step
 RED = [f"red_agent_{number}" for number in range(6)]
 DENSE = 0.9
 # The columns of a finite-state agent's table, in our names.
@@ -60,8 +61,31 @@ def find(dotted: str) -> Any:
     return getattr(importlib.import_module(module), name)
 
 
+def _ordered_red() -> Any:
+    """The stock agent, whose choice is the `order` that it was given. It must know the target."""
+
+    class Red(find("CybORG.Agents.FiniteStateRedAgent")):  # type: ignore[misc]
+        def _choose_host_and_action(self, space: Any, known_hosts: list[str]) -> tuple[Any, Any]:
+            verb, address = self.order
+            kind = next((each for each in self.action_list if each.__name__ == verb), None)
+            if kind is None:
+                return None, find("CybORG.Simulator.Actions.Sleep")()
+            is_sweep = "subnet" in self.action_params[kind]
+            if not (space["subnet"][address] if is_sweep else str(address) in known_hosts):
+                raise ValueError(f"{self.name} was ordered to {address}, which it does not know.")
+            name = None if is_sweep else self.host_states[str(address)]["hostname"]
+            session = self.np_random.choice([key for key, on in space["session"].items() if on])
+            given = {"subnet": address, "ip_address": address, "hostname": name}
+            given |= {"session": session, "agent": self.name}
+            return str(address), kind(**{key: given[key] for key in self.action_params[kind]})
+
+    return Red
+
+
 def red_class(adversary: str | dict[str, Any]) -> Any:
     """A class that the checkout has, or its stock agent with other tables."""
+    if adversary == ORDERED:
+        return _ordered_red()
     if isinstance(adversary, str):
         return find(adversary)
     tables = adversary
@@ -264,7 +288,7 @@ class Driver:
     ) -> None:
         cyborg = build_cyborg(seed, adversary, steps, changes)
         self._wrapper = find("CybORG.Agents.Wrappers.BlueFlatWrapper")(cyborg)
-        self._inspector = Inspector(cyborg)
+        self._inspector, self._controller = Inspector(cyborg), cyborg.environment_controller
 
     def reset(self, seed: int | None) -> dict[str, Any]:
         observations, infos = self._wrapper.reset(seed=seed)
@@ -273,6 +297,15 @@ class Driver:
             "observations": [_digits(observations[agent]) for agent in BLUE],
             "raw": self._inspector.raw_observations(),
         }
+
+    def order(self, orders: list[str]) -> None:
+        """Red's for the next step, such as `Impact contractor_network_subnet_server_host_0`."""
+        state = self._controller.state
+        addresses = {name: address for address, name in state.ip_addresses.items()}
+        addresses |= {name.value: cidr for cidr, name in state.subnets_cidr_to_name.items()}
+        for agent, order in zip(RED, orders, strict=True):
+            verb, _, target = order.partition(" ")
+            self._controller.agent_interfaces[agent].agent.order = verb, addresses.get(target)
 
     def step(self, actions: list[str], messages: list[int]) -> dict[str, Any]:
         import numpy as np

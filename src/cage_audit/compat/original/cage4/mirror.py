@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cage_audit.compat.original.cage4.driver import ORDERED
 from cage_audit.compat.original.drivers import Ask
 from cage_audit.core.errors import InputError
 from cage_audit.games import simulator
@@ -68,10 +69,11 @@ class Mirror(Simulator):
         self,
         ask: Ask,
         seed: int,
-        adversary: Loaded,
+        adversary: Loaded | None,
         steps: int | None = None,
         scenario: AnyScenario = None,
     ) -> None:
+        """With no `adversary`, red plays what `follow` gives it."""
         self._ask, self._done = ask, False
         self.scenario = as_scenario(scenario, steps)
         simulator.Simulator.__init__(self, [seed], self.scenario.steps, overtime=1)
@@ -95,6 +97,10 @@ class Mirror(Simulator):
         self._masks = _padded(reply["masks"], MAX_ACTIONS)
         self.steps_played, self._done = 0, False
         self._copy_state(reply)
+
+    def follow(self, other: Simulator) -> None:
+        """Give red the orders of the step that `other` has just played."""
+        self._ask("order", orders=[*map(describe, other.worlds["red"]["order"][0].tolist())])
 
     def _step(self, actions: NDArray[np.int16], messages: NDArray[np.uint8] | None) -> None:
         messages = np.zeros(actions.shape, np.uint8) if messages is None else messages
@@ -144,7 +150,9 @@ def _edits(scenario: Scenario) -> dict[str, Any]:
     return scenario.changes() | {"phases": scenario.phase_lengths}
 
 
-def _for_driver(adversary: Loaded) -> str | dict[str, Any]:
+def _for_driver(adversary: Loaded | None) -> str | dict[str, Any]:
+    if adversary is None:
+        return ORDERED
     if not isinstance(adversary, Adversary):
         raise InputError("CybORG cannot play a learned or a Python adversary. Use our engine.")
     for name, dotted in _CLASSES.items():

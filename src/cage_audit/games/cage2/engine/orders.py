@@ -1,16 +1,18 @@
 """Red as a Python policy: what it is shown, and how its choices reach the engine.
 
 An order is `host * RED_VERBS + move`, with moves as in `MOVES`. The one after the last host's is
-Sleep. A sweep is of the host's subnet.
+Sleep. A sweep is of the host's subnet. A named exploit is played as `ExploitRemoteService` with
+that `priority` if red's scan showed its port, and otherwise directly.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cage_audit.core.errors import InputError
+from cage_audit.games.cage2.engine.exploits import usable_ports
 from cage_audit.games.cage2.engine.red_actions import FIRST_DIRECT
 from cage_audit.games.cage2.engine.state import Rules, World, has
 from cage_audit.games.cage2.spec import EXPLOITS, NOBODY, RED_ACTIONS, Outcome, RedVerb, Script
@@ -32,11 +34,15 @@ class RedView(NamedTuple):
     ports: NDArray[np.bool_]  # by host and exploit: its scan found that port open
     access: NDArray[np.int8]  # by host: an Access, as it last saw it. Blue may have acted since.
     knows_service: NDArray[np.bool_]  # which Impact needs
-    mask: NDArray[np.bool_]  # by order: CybORG would find it valid
+    mask: NDArray[np.bool_]  # by order: CybORG would find it valid, and can play it
     chance: NDArray[np.float64]  # a number from 0 to 1 that follows from the seed and the play
 
 
 RedPolicy: TypeAlias = Callable[[RedView], ArrayLike]  # returns orders [environment, agent]
+
+
+def order_names(hosts: Sequence[str]) -> list[str]:
+    return [*(f"{move} {host}" for host in hosts for move in MOVES), "Sleep"]
 
 
 def red_sleep(shared: NDArray[np.void]) -> int:
@@ -94,11 +100,19 @@ def _is_open(world: World, rules: Rules, host: int, action: int) -> bool:
     known = world.red.known
     if not has(rules.red_actions, action):
         return False
+    if action == RedVerb.ESCALATE and has(world.red.entered & ~world.red.knows_system, host):
+        return False  # CybORG may crash, since a direct exploit does not note the system
     if action == RedVerb.ESCALATE or action == RedVerb.IMPACT:
         return has(known.names, host)
     if action == RedVerb.SWEEP and not has(known.subnets, rules.hosts[host].subnet):
         return False
     return has(known.addresses, host)
+
+
+@inlined
+def _can_prefer(world: World, rules: Rules, host: int, exploit: int) -> bool:
+    ports = usable_ports(world.hosts[host].scanned_ports)
+    return has(rules.red_actions, RedVerb.EXPLOIT.value) and has(ports, exploit)
 
 
 @kernel
@@ -124,11 +138,12 @@ def _give_orders(worlds: NDArray, shared: NDArray, orders: NDArray) -> int:
     for index, order in enumerate(orders):
         world, host, action = worlds[index], order // RED_VERBS, order % RED_VERBS + 1
         red = world.red
-        red.is_direct = order != sleep and action >= FIRST_DIRECT
-        red.exploit = action - FIRST_DIRECT if red.is_direct else NOBODY
+        is_named = order != sleep and action >= FIRST_DIRECT
+        red.exploit = action - FIRST_DIRECT if is_named else NOBODY
+        red.is_direct = is_named and not _can_prefer(world, shared[0], host, red.exploit)
         if order == sleep:
             red.verb, red.target = RedVerb.SLEEP, NOBODY
         else:
-            red.verb = RedVerb.EXPLOIT.value if red.is_direct else action
+            red.verb = RedVerb.EXPLOIT.value if is_named else action
             red.target = shared[0].hosts[host].subnet if action == RedVerb.SWEEP else host
     return -1

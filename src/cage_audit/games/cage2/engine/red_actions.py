@@ -93,6 +93,8 @@ def exploit(world: World, rules: Rules, host: int) -> int:
         red.known.names |= 1 << host
         red.known.addresses |= 1 << rules.home  # the shell's other end
         red.entered |= 1 << host
+        if not red.is_direct:
+            red.knows_system |= 1 << host
     return outcome
 
 

@@ -37,7 +37,7 @@ _SCAN_ENTRY, _SCAN_SERVER = 1, 11
 def start_red(world: World, rules: Rules) -> None:
     red = world.red
     red.known, red.knows_service, red.is_stuck = rules.first_knowledge, False, False
-    red.entered = red.rooted = 1 << rules.home
+    red.entered = red.rooted = red.knows_system = 1 << rules.home
     _forget_script(world, rules, red)
 
 

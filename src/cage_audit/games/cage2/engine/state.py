@@ -64,6 +64,7 @@ RED = record(
     ("known", KNOWLEDGE),
     ("entered", "i8"),  # the hosts where it was last told that it has a shell
     ("rooted", "i8"),  # and that one is root
+    ("knows_system", "i8"),  # the hosts whose operating system it has noted
     # Meander's memory.
     ("swept", "i8"),
     ("scanned", "i8"),
