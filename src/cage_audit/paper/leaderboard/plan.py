@@ -49,7 +49,7 @@ def arms(study: "Study") -> dict[str, Arm]:
 
 def search_sizes(study: "Study") -> tuple[int, int]:
     """Every defender's budget, and its fresh seeds. They are small, since KEEP is slow."""
-    return max(study.leaderboard_seeds // 2, 1), max(study.leaderboard_seeds // 20, 2)
+    return max(study.leaderboard_seeds * 3 // 10, 1), max(study.leaderboard_seeds // 25, 2)
 
 
 def searches(study: "Study") -> dict[str, Search]:
