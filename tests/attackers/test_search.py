@@ -117,7 +117,7 @@ def test_a_larger_budget_learns_and_that_resumes_too(tmp_path, monkeypatch):
 
 
 def test_a_policy_file_is_attacked_as_the_built_in_that_it_copies(cli, tmp_path):
-    (mine := tmp_path / "mine.py").write_text("def act(observation, mask):\n    return 0\n")
+    (mine := tmp_path / "mine.py").write_text("def act(agent, observation, info):\n    return 0\n")
     options = "--game", "cage2", "--steps", 10, "--budget", 8, "--episodes", 2, "--workers", 1
     own, built_in = (
         json.loads(cli("attack", each, *options, "--json", "--out", tmp_path / name).stdout)

@@ -58,6 +58,13 @@ def test_a_whole_audit(cli, submission, tmp_path):
     assert card.executed_score.mean - card.score.mean == pytest.approx(forgiven, abs=0.11)
     assert "wrecker, official" in items(out / "tables/adversaries.csv")
     assert 95 < float(items(out / "tables/caps.csv")["100"]) <= 100
+    attacked = [read_card(each) for each in out.glob("traces/[ap]*")]  # against, and the panel
+    worst = min(attacked, key=lambda each: each.score.mean)
+    assert (card.worst.mean, card.worst.adversary) == (worst.score.mean, worst.adversary.name)
+    assert card.worst_executed.mean == min(each.executed_score.mean for each in attacked)
+    assert len(attacked) == 4 and "hammer (panel), official" in items(
+        out / "tables/adversaries.csv"
+    )
 
     assert "\x1b" not in done.stdout and "[red]" in done.stdout
     page = (out / "report.html").read_text()

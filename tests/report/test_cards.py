@@ -106,7 +106,7 @@ def test_the_episodes_named_would_settle_a_tie(trace):
         (lambda text: text[:-20], "cut off"),
         (lambda text: text.replace('"mean":-', '"mean":'), "not that of its episodes"),
         (lambda text: "[]", "not a card"),
-        (lambda text: text.replace('"version":3', '"version":4'), "Upgrade"),
+        (lambda text: text.replace('"version":4', '"version":5'), "Upgrade"),
         (lambda text: text.replace('"episodes":4', '"episodes":5'), "do not match"),
     ],
 )
