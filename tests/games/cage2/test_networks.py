@@ -80,6 +80,7 @@ def test_the_scripted_defenders_adapt_and_their_traces_are_read(tmp_path, larger
         ("warden", {"network": "Scenario1b"}, "only the stock network"),
         ("sleep", {"network": "Scenario1b", "game": "cage4"}, "no setting network"),
         ("sleep", {"network": "missing.yaml"}, "does not exist"),
+        ("sleep", {"network": "x" * 999}, "does not exist"),
     ],
 )
 def test_what_does_not_fit_says_so(defender, settings, message):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from os import PathLike
+from os.path import isfile
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -54,10 +55,10 @@ def as_network(given: NetworkLike, images: Path | None = None) -> Network:
         if given == name or given == name.lower():
             return stock_network(name)
     path = Path(given)
-    if not path.is_file():
+    if not isfile(path):  # noqa: PTH113, since Path raises on a name that is too long
         raise InputError(
-            f"The network {path} does not exist. Name a scenario file of CybORG's, or one of: "
-            f"{', '.join(SCENARIOS)}."
+            f"The network {path!s:.200} does not exist. Name a scenario file of CybORG's, or one "
+            f"of: {', '.join(SCENARIOS)}."
         )
     folder = images or path.parent / "images"
     others = sorted(folder.glob("*.yaml")) if (folder / "images.yaml").is_file() else []
