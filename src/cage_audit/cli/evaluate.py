@@ -144,7 +144,7 @@ def _as_lines(result: "Evaluation") -> Iterator[str]:
     yield f"{arm.defender} {against}, {seeds}: mean {result.mean:.2f}{spread(result.sd)}"
     for cell in cells if len(cells) > 1 else ():
         yield "  {adversary}, {steps} steps: mean {mean:.2f}".format(**cell) + spread(cell["sd"])
-    if result.sd is not None:
+    if result.sd:  # equal scores have no interval
         yield f"95% interval of the mean: {result.score.low:.2f} to {result.score.high:.2f}"
     yield f"Executed effects alone: mean {result.executed_mean:.2f}"
     if arm.is_unseeded:
