@@ -103,6 +103,11 @@ class _Cage2(Parts):
 
         return Space
 
+    def referee(self) -> type[Referee]:
+        from cage_audit.audit.cage2.referee import Referee
+
+        return Referee
+
     def host(self) -> type[Host]:
         from cage_audit.audit.cage2.host import Host
 

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from cage_audit.audit.runner.loading import EVALUATOR
 from cage_audit.core.errors import InputError
 from cage_audit.core.user_files import AUDITS_LOG, is_clutter
 
@@ -52,7 +53,7 @@ def name_of(path: Path) -> str:
     """`team/submission.zip` is `team-submission`, since every team has one."""
     whole = path.resolve()
     name = whole.name if whole.is_dir() else whole.stem
-    return f"{whole.parent.name}-{name}" if name in _ENTRIES else name
+    return f"{whole.parent.name}-{name}" if name in (*_ENTRIES, EVALUATOR) else name
 
 
 @contextmanager
@@ -67,11 +68,25 @@ def opened(path: Path, max_mb: int = MAX_MB) -> Iterator[Source]:
     elif whole.name == "submission.py":
         yield _in_folder(whole.parent, path)
     elif whole.suffix == ".py":
-        yield Source(whole.parent, whole.stem, is_whole_folder=False)
+        yield _one_file(whole)
     else:
         with tempfile.TemporaryDirectory() as folder:
             _unzip(path, Path(folder), max_mb)
             yield _in_folder(Path(folder).resolve(), path)
+
+
+def _one_file(file: Path) -> Source:
+    """One with relative imports is loaded as part of its package."""
+    dots = re.findall(rb"^[ \t]*from[ \t]+(\.+)", file.read_bytes(), re.MULTILINE)
+    depth = min(max(map(len, dots), default=0), len(file.parents) - 1)
+    while depth and (file.parents[depth] / "__init__.py").is_file():
+        depth += 1
+    names = file.relative_to(file.parents[depth]).with_suffix("").parts
+    if depth and any("." in name for name in names):
+        raise InputError(
+            f"{file} has relative imports, so no name in {'/'.join(names)} may have a dot."
+        )
+    return Source(file.parents[depth], ".".join(names), is_whole_folder=False)
 
 
 def installed(module: Path) -> Source:
@@ -91,9 +106,13 @@ def _in_folder(folder: Path, named: Path) -> Source:
             return Source(folder, entry, is_whole_folder=True)
     if (folder / "submission/submission.py").is_file():  # as the challenge's evaluator reads a zip
         return Source(folder, "submission.submission", is_whole_folder=True)
+    if (folder / f"{EVALUATOR}.py").is_file():
+        return Source(folder, EVALUATOR, is_whole_folder=True)
     if len(inner) == 1:  # zipped with its folder
         return _in_folder(inner[0], named)
-    raise InputError(f"{named} holds no submission.py or policy.py. Name the folder that does.")
+    raise InputError(
+        f"{named} holds no submission.py, policy.py or evaluation.py. Name the folder that does."
+    )
 
 
 def _unzip(path: Path, folder: Path, max_mb: int) -> None:

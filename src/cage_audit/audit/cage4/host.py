@@ -32,6 +32,9 @@ class Host(host.Host):
 
     def prepare(self, referee: Any, checkout: str | None, has_engine: bool) -> None:
         super().prepare(referee, checkout, has_engine)
+        file = locations.roots[0] / f"{loading.EVALUATOR}.py"
+        if self._entry == loading.EVALUATOR and b"B_lineAgent" in file.read_bytes():
+            raise BadAnswerError(LOADING, "is in CAGE 2's format. Add --game cage2")
         self._proxy, self._has_engine = Proxy(referee, self.turns), has_engine
         if checkout:
             self._backend: Any = Original(self._proxy, checkout)

@@ -16,6 +16,7 @@ import numpy as np
 from cage_audit.audit.runner import findings, locations
 from cage_audit.compat import substitutes
 
+EVALUATOR = "evaluation"  # an entry to CAGE 2 is an edited copy of the challenge's
 notes: dict[str, None] = {}
 _foreign: set[str] = set()  # libraries have thousands of modules, so each is looked at once
 _folder: list[Path] = []  # from which the program is imported

@@ -13,7 +13,7 @@ from cage_audit.compat.cage2.enums import TrinaryEnum
 from cage_audit.compat.cage2.hosts import Hosts
 from cage_audit.compat.cage2.interfaces import ActionSpace, AgentInterface
 from cage_audit.compat.cage2.rewards import HostReward, Losses
-from cage_audit.compat.cage2.state import Scenario, State
+from cage_audit.compat.cage2.state import State, scenario_of
 from cage_audit.compat.cage2.true_state import Observation, holding, keep_addresses, true_state
 from cage_audit.compat.guards import Absent, Loans, ReadOnly, ReadOnlyDict, frozen, make
 from cage_audit.compat.limits import stop
@@ -57,7 +57,7 @@ class SimulationController(ReadOnly):
 
     def _watch(self, simulator: Simulator) -> None:
         """`simulator` has just been reset."""
-        scenario, rules = make(Scenario, _network=simulator.network), simulator.rules[0]
+        scenario, rules = scenario_of(simulator.network, id(simulator.network)), simulator.rules[0]
         info = {"True": {host: _ALL | {"Processes": ["All"]} for host in scenario.hosts}}
         info |= {name: scenario.get_agent_info(name).osint["Hosts"] for name in scenario.agents}
         vars(self).update(

@@ -1,6 +1,6 @@
-"""CybORG's state, to read. `Episode` keeps these objects in step with the engine's world."""
+"""CybORG's state, to read. `Hosts` keeps these objects in step with the engine's world."""
 
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from ipaddress import IPv4Address, IPv4Network
 from typing import Any
 
@@ -145,6 +145,12 @@ class Scenario(_Part):
             allowed_subnets=facts["AllowedSubnets"],
             **{key: facts.get(key) for key in keys},
         )
+
+
+@lru_cache(maxsize=16)
+def scenario_of(network: Network, _identity: int) -> Any:
+    """Equal networks may come from files that differ in what only this shows."""
+    return make(Scenario, _network=network)
 
 
 LOOPBACK = make(
