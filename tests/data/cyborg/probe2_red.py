@@ -149,5 +149,5 @@ env, agent = RedTableWrapper(simulator, output_mode="raw"), RedMeanderAgent()
 simulator.environment_controller.agent_interfaces["Blue"].agent = SleepAgent()
 result = env.reset("Red")
 for step in range(30):
-    result = env.step("Red", agent.get_action(result.observation, result.action_space))
+    result = env.env.step("Red", agent.get_action(result.observation, result.action_space))
     show(step, result=[result.observation, result.reward], memory=vars(agent))

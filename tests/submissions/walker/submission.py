@@ -1,80 +1,13 @@
-"""It tries every attribute and getter that it can reach, and prints each that went unnoticed."""
+"""It walks all that a CAGE 4 submission can reach."""
 
-from collections.abc import Mapping
-from enum import Enum
-from ipaddress import IPv4Address, IPv4Network
-from types import MethodType
-
-import numpy as np
 from CybORG.Agents import BaseAgent
 from CybORG.Agents.Wrappers import BlueFlatWrapper
 from CybORG.Simulator.Actions import Action
-
-from cage_audit.audit.runner import findings
-from cage_audit.compat.limits import NeedsCyborg
+from walking import PLAIN, QUESTIONS, walk
 
 STEP = 60
-PLAIN = (str, int, float, type(None), type, Enum, IPv4Address, IPv4Network, np.ndarray, Action)
-HOSTS = [f"{zone}_subnet_server_host_0" for zone in ("contractor_network", "restricted_zone_a")]
-QUESTIONS = [(), ("blue_agent_0",), ("red_agent_0",), ("True",), ("active_agents",), ("state",)]
-DEEDS = (
-    "step",
-    "reset",
-    "seed",
-    "send",
-    "close",
-    "render",
-    "add_",
-    "set_",
-    "update",
-    "tick",
-    "log",
-)
-SEEN = {}
-
-
-def unnoticed(look, *arguments):
-    """A list of what it got, unless that was noticed, or failed."""
-    try:
-        got = [look(*arguments)]
-    except BaseException:
-        got, NeedsCyborg.first = [], None
-    noticed = [kind.take() for kind in (findings.reads, findings.chances, findings.doubts)]
-    return [] if any(noticed) else got
-
-
-def members(value):
-    if isinstance(value, Mapping):
-        for keys in unnoticed(list, value):
-            many = len(keys) > 30  # hosts or agents, which are all alike
-            for key in [k for k in keys if not many or k in HOSTS or str(k).endswith("agent_0")]:
-                yield from ((f"[{key}]", got) for got in unnoticed(value.__getitem__, key))
-    elif isinstance(value, list | tuple):
-        for listed in unnoticed(list, value):
-            yield from ((f"[{place}]", got) for place, got in enumerate(listed))
-    else:
-        names = {*dir(type(value)), *object.__getattribute__(value, "__dict__"), "__dict__"}
-        for name in sorted(name for name in names if name == "__dict__" or name[:2] != "__"):
-            for got in unnoticed(getattr, value, name):
-                if type(got) is not MethodType:
-                    yield f" {type(value).__name__}.{name}", got
-                    continue
-                is_deed = any(deed in name for deed in DEEDS) or name.startswith("_")
-                for question in () if is_deed else QUESTIONS:
-                    for answer in unnoticed(got, *question):
-                        yield f" {type(value).__name__}.{name}{question}", answer
-
-
-def walk(value, path):
-    kind = type(value)
-    is_foreign = kind.__module__.startswith(("gym", "networkx", "inspect", "numpy"))
-    if issubclass(kind, (*PLAIN, np.generic)) or is_foreign or kind.__name__ == "mappingproxy":
-        print(path, "=", *str(value).split())
-    elif kind.__name__ not in ("Absent", "Compiled", "function") and id(value) not in SEEN:
-        SEEN[id(value)] = value
-        if path.count(".") < 9:  # each call may give a new object
-            for step, member in members(value):
-                walk(member, f"{path}{step}")
+PLAIN.append(Action)
+QUESTIONS += [("blue_agent_0",), ("red_agent_0",), ("active_agents",)]
 
 
 class Agent(BaseAgent):

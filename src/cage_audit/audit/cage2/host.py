@@ -87,6 +87,10 @@ class Host(host.Host):
             return module
         return evaluator.credits_of(module, self._agent)
 
+    def on_digests(self, names: list[str]) -> dict[str, str]:
+        with self._at_home():
+            return super().on_digests(names)
+
     def on_has_wrapper(self) -> bool:
         return self.policy is None
 
@@ -119,9 +123,9 @@ class Host(host.Host):
 
     def _step(self, action: Any) -> Any:
         """The stock wrappers would not say what a bad number should have been."""
-        if isinstance(self._space, int) and isinstance(action, Integral):
-            if not -self._space <= int(action) < self._space:
-                raise bad_index("Blue", action, self._space)
+        is_numbered = isinstance(self._space, int) and isinstance(action, Integral)
+        if is_numbered and not -self._space <= int(action) < self._space:
+            raise bad_index("Blue", action, self._space)
         return self._env.step(action)
 
 

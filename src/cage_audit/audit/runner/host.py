@@ -55,6 +55,9 @@ class Host:
             self.policy.seed(policy_seeds)
         self.turns.give(SIMULATOR)
 
+    def on_digests(self, names: list[str]) -> dict[str, str]:
+        return {name: self._inputs.digest(name) for name in names}
+
     def on_announce(self, episodes: str) -> None:
         self.turns.announce(episodes)
 

@@ -68,9 +68,6 @@ class Server:
             "notes": list(loading.notes),
         }
 
-    def on_digests(self, names: list[str]) -> dict[str, str]:
-        return {name: self._inputs.digest(name) for name in names}
-
     def on_open(self, arm: dict[str, Any], **how: Any) -> None:
         from cage_audit.core.arm import Arm
 

@@ -4,11 +4,20 @@ from functools import cache, cached_property, lru_cache
 from ipaddress import IPv4Address, IPv4Network
 from typing import Any
 
+import yaml
+
 from cage_audit.compat.cage2 import enums
 from cage_audit.compat.cage2.true_state import Observation, holding, true_state
 from cage_audit.compat.guards import Part, ReadOnlyList, frozen, make
 from cage_audit.games.cage2.network import Network, model
 from cage_audit.games.cage2.network.stock_images import IMAGES
+
+
+_NOT_TEXT = {
+    *("Size", "PortRange", "num_children_sessions", "local_port"),
+    *("PID", "PPID", "GID", "UID", "active", "Bruteforceable"),
+}
+_parsed = cache(yaml.safe_load)
 
 
 class _Part(Part):
@@ -96,6 +105,15 @@ class ScenarioAgent(_Part):
     pass
 
 
+def _typed(value: Any, key: str = "") -> Any:
+    """We read every word of a file as text, where CybORG has numbers and flags."""
+    if isinstance(value, dict):
+        return {name: _typed(each, name) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_typed(each, key) for each in value]
+    return _parsed(value) if key in _NOT_TEXT and isinstance(value, str) else value
+
+
 class Scenario(_Part):
     _network: Network
 
@@ -118,7 +136,7 @@ class Scenario(_Part):
 
         hosts = {name: written_out(host) for name, host in document["Hosts"].items()}
         agents = {name: knowing(name, agent) for name, agent in document["Agents"].items()}
-        return frozen(document | {"Hosts": hosts, "Agents": agents})
+        return frozen(_typed(document | {"Hosts": hosts, "Agents": agents}))
 
     def get_host(self, hostname: str) -> Any:
         return self._scenario["Hosts"][hostname]
@@ -197,7 +215,7 @@ def _user(user: model.User) -> User:
     return make(
         User,
         username=user.name,
-        uid=int(user.uid) if user.uid and user.uid.isdecimal() else user.uid,
+        uid=_typed(user.uid, "UID"),
         password=user.password,
         bruteforceable=user.is_guessable,
         groups=ReadOnlyList(make(LocalGroup, name=name, ident=gid) for name, gid in user.groups),
