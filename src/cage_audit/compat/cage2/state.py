@@ -12,7 +12,6 @@ from cage_audit.compat.guards import Part, ReadOnlyList, frozen, make
 from cage_audit.games.cage2.network import Network, model
 from cage_audit.games.cage2.network.stock_images import IMAGES
 
-
 _NOT_TEXT = {
     *("Size", "PortRange", "num_children_sessions", "local_port"),
     *("PID", "PPID", "GID", "UID", "active", "Bruteforceable"),
