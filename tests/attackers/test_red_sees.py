@@ -8,7 +8,6 @@ import pytest
 from cage_audit.games.cage2.engine.orders import order_names
 from cage_audit.games.cage2.engine.simulator import Simulator as Cage2
 from cage_audit.games.cage2.spec import ACTION_LABELS, USER1
-from cage_audit.games.cage4.engine.actions import SLEEP
 from cage_audit.games.cage4.engine.layout import HOSTS, is_server, subnet_of
 from cage_audit.games.cage4.engine.simulator import Simulator as Cage4
 from cage_audit.games.cage4.red_features import PLACES

@@ -92,7 +92,7 @@ def test_names_are_played_for_other_conditions(tmp_path):
     assert len(api.compare(mine, "sleep").as_json()["incomparable"]) == 2
     ranking = api.compare(mine, "sleep", "keep")
     assert ranking.ranks == [None, 2, 1]
-    with pytest.raises(api.InputError, match="Give the same --steps and --scenario"):
+    with pytest.raises(api.InputError, match="Give the same --steps, --scenario and"):
         api.compare(mine)
     found = api.compare(mine, "sleep", **conditions).as_json()
     assert (found["incomparable"], found["score"]["difference"]) == ([], 0)

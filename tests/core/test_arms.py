@@ -134,7 +134,7 @@ def test_options_spell_out_every_field(released, cli):
         prices=project_file("config/prices.yaml"),
         blind=True,
     )
-    assert arm.model_fields_set == set(Arm.model_fields)
+    assert set(Arm.model_fields) - arm.model_fields_set == {"network"}  # CAGE 2's
     result = json.loads(cli("evaluate", *arm.options(), "--json").stdout)
     assert Arm(**result["arm"]) == arm
     assert result["scores"] == evaluate(arm).official

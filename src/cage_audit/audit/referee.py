@@ -118,10 +118,6 @@ class Referee:
     def _settle_chances(self, played: Batch, conduct: dict[str, Any]) -> None:
         """Find out which of the secrets that it was handed it used."""
 
-    def _mark_generators(self, of: Round) -> None:
-        self._ask("mark_generators")
-        self._begin(of, renews=False)  # a new simulator, so that its own are not among them
-
     def _carries_memory(self, of: Round) -> bool | None:
         """Whether a simulator's second episode goes otherwise if the program played the first.
 
@@ -132,11 +128,23 @@ class Referee:
         self._renew()
         fresh = self._episodes().steps.proposed
         self._begin(of)
-        self._mark_generators(of)
+        self._ask("mark_generators")
         if not np.array_equal(first, self._episodes().steps.proposed):
             return None
+        # The program may share this process with a game that draws from numpy.
+        own = {each: each.state for each in _generators_in(vars(self._simulator))}
         self._ask("wind_generators_back")
+        for each, state in own.items():
+            each.state = state
         return not np.array_equal(fresh, self._episodes().steps.proposed)
+
+
+def _generators_in(value: object) -> Iterator[np.random.BitGenerator]:
+    if isinstance(value, np.random.Generator):
+        yield value.bit_generator
+    elif isinstance(value, dict | list | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _generators_in(part)
 
 
 def with_conduct(batch: Batch, conduct: dict[str, Any]) -> Batch:

@@ -16,7 +16,7 @@ from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.cage4.metrics import counts
 from cage_audit.games.cage4.metrics.losses import penalties_by_zone
 from cage_audit.games.cage4.scenario import Scenario, as_scenario
-from cage_audit.jit.samplers import Method, seeded_samplers
+from cage_audit.games.policy import INVENTORY
 from cage_audit.play.evaluate import evaluate
 from cage_audit.traces.reader import Trace
 
@@ -185,12 +185,12 @@ def test_the_busiest_scenario_fits_the_engines_tables(steps, verb):
 
 @pytest.mark.slow
 def test_keep_plays_on_past_the_length_that_its_tables_hold():
-    simulator, keep = Simulator([0], "stock", 512), Keep(None, busy_check=False)
-    samplers = seeded_samplers(Method.MKL, [0])
+    simulator, keep = Simulator([0], "stock", 512), Keep(None)
     simulator.reset()
-    keep.begin(simulator)
+    sight = simulator.sight([INVENTORY], [0])
+    keep.start(sight)
     for _ in range(512):
-        decision = keep.act(simulator, samplers)
+        decision = keep.decide(sight)
         simulator.step(decision.actions, decision.messages)
     assert np.isfinite(decision.log_probabilities).all()
     with pytest.raises(InputError, match="trains on episodes of at most 500 steps"):

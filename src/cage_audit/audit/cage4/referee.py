@@ -25,7 +25,6 @@ from cage_audit.games.cage4.engine.mission import PENALTY
 from cage_audit.games.cage4.engine.simulator import Simulator
 from cage_audit.games.policy import Decision
 from cage_audit.games.recorder import Origin
-from cage_audit.play.loop import Round
 from cage_audit.play.match import Match
 
 RESET_EARLY = "It reset the simulator more than once, so it did not play the seed's network."
@@ -98,9 +97,6 @@ class Referee(referee.Referee):
             view = None if self._on_cyborg else self._first_view()
             self._start_episode()
             self._ask("wrap", view=view, blind=self._loop.arm.blind, steps=simulator.steps)
-
-    def _mark_generators(self, of: Round) -> None:
-        self._ask("mark_generators")  # a submission holds its simulator, whose own the host spares
 
     def _start_episode(self) -> None:
         self._step = 0
