@@ -15,7 +15,7 @@ LLM := $(VENV)/.llm
 RL := $(VENV)/.rl
 DEV := $(VENV)/.dev
 
-.PHONY: help audit tables smoke untrained standing fresh all results archive test test-all lint
+.PHONY: help audit tables smoke untrained standing fresh all results archive extras test test-all lint
 
 help: ## List these targets
 	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 11
@@ -53,7 +53,9 @@ TESTS := -m "not slow"
 test: $(TRAIN) $(IMAGE) $(LLM) $(DEV) ## Run the tests that are not slow
 	$(BIN)/pytest -n auto --dist worksteal $(TESTS)
 
-test-all: $(TRAIN) $(RL) ## Run every test
+extras: $(TRAIN) $(IMAGE) $(LLM) $(RL) $(DEV)
+
+test-all: extras ## Run every test
 	$(MAKE) test TESTS=
 
 lint: $(STUDY) $(DEV) ## Check style, types, the layers and the workflow
@@ -67,8 +69,10 @@ lint: $(STUDY) $(DEV) ## Check style, types, the layers and the workflow
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
-$(TRAIN): SIZE := It needs torch. On Linux, pip's default build is about 3 GB. Its CPU build, about 200 MB, is enough: to use that, stop now and install it in $(VENV).
+# The package allows other versions of torch, but the study's runs were trained with the locks'.
+$(TRAIN) $(RL): TORCH = $(shell sed -n 's/^pytorch-cpu==\([^=]*\).*/torch==\1/p' locks/conda.txt)
+$(TRAIN): SIZE = It needs $(TORCH). On Linux, pip's default build is about 3 GB. Its CPU build, about 200 MB, is enough: to use that, stop now and install it in $(VENV).
 $(STUDY) $(TRAIN) $(IMAGE) $(LLM) $(RL) $(DEV): $(VENV)/.%: pyproject.toml | $(BIN)/pip
 	@echo "Installing cage-audit[$*] in $(VENV). $(SIZE)"
-	@$(BIN)/pip install --quiet --editable ".[$*]"
+	@$(BIN)/pip install --quiet --editable ".[$*]" $(TORCH)
 	@touch $@

@@ -56,6 +56,22 @@ def test_the_image_is_pinned_and_not_root():
     assert re.search(r"^ENV .*\bUSER=\w", text, re.MULTILINE), "an unknown user id needs a name"
 
 
+def test_the_image_installs_only_by_the_steps_that_ci_takes():
+    commands = re.findall(r"^RUN (.*)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
+    assert commands == [
+        "bash locks/install.sh libraries /opt/study"
+        " && micromamba clean --all --force-pkgs-dirs --yes",
+        "bash locks/install.sh project /opt/study",
+        "mkdir --mode=777 /study",
+    ]
+
+
+def test_the_language_models_environment_has_the_locks_python_and_torch():
+    *conda, _ = yaml.safe_load((ROOT / "workflow/envs/llm.yml").read_text())["dependencies"]
+    pinned = dict(spec.split("=") for spec in conda if "=" in spec)
+    assert pinned == {name: CONDA[name] for name in ("python", "pytorch-cpu")}
+
+
 def test_the_citation_is_for_this_version():
     assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == __version__
 

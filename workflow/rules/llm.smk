@@ -15,7 +15,7 @@ rule play_llm:
     benchmark:
         OUT / "benchmarks/llm/smollm2{blind}.tsv"
     conda:
-        "../../environment.yml"
+        "../envs/llm.yml"
     threads: 1
     resources:
         mem_mb=3000,
