@@ -15,15 +15,15 @@ PAIRED = Paired.of(STUDY)
 
 
 def test_the_pairs_use_the_papers_four_and_add_eight_like_them():
-    added = {name: run for name, run in PAIRED.run_named.items() if name not in STUDY.run_named}
+    added = {name: run for name, run in PAIRED.run_named.items() if name.startswith("pair-")}
     assert len(added) == 16
     for name, run in added.items():
         model = STUDY.run_named[f"{run.recipe.lower()}-4104"]
         assert name == f"pair-{run.settings.seed}-{run.recipe.lower()}"
         assert run.settings.model_copy(update={"seed": 4104}) == model.settings
         assert run.schedule == model.schedule
-    assert [*PAIRED.arms_by_pair()] == [f"pair-{seed}" for seed in range(4101, 4113)]
-    assert PAIRED.arms_by_pair()["pair-4101"] == [
+    assert [*PAIRED.arms_by_seed()][:12] == [f"pair-{seed}" for seed in range(4101, 4113)]
+    assert PAIRED.arms_by_seed()["pair-4101"] == [
         f"{arm}-4101-u{update}" for arm in "fn" for update in (100, 200, 300, 400)
     ]
     assert not any(PAIRED.arm_named[name].patches for name, _ in PAIRED.scorings.values())

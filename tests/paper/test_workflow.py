@@ -50,14 +50,18 @@ def test_the_pairs_train_only_when_they_are_asked_for(snakemake):
     quick = ("--dry-run", "--quiet", "rules", "--config", "released_weights=optional")
     assert jobs(snakemake("pairs", *quick))["train"] == 12 * 2 * 4
     assert jobs(snakemake("pair-4105", *quick))["evaluate"] == 2 * 4
-    assert "pair-" not in snakemake("--dry-run", *quick[3:]).stdout
+    assert jobs(snakemake("rounding", *quick))["train"] == 4 * 3 * 2
+    assert jobs(snakemake("rounding-4102", *quick))["train"] == 2 * 2
+    assert not re.search("pair-|rounding-", snakemake("--dry-run", *quick[3:]).stdout)
 
 
 def test_origins_name_rules_of_the_workflow(snakemake):
     rules = {
         line.split()[0] for line in snakemake("--list-rules").stdout.splitlines() if line.strip()
     }
-    named = set(pd.read_csv(ROOT / "results/origins.csv").rule)
+    origins = pd.read_csv(ROOT / "results/origins.csv")
+    # The first repeats of F were trained by a release that had no rule for them.
+    named = set(origins.rule[~origins.file.str.contains("/rounding-")])
     assert len(named) > 10 and named <= rules
 
 

@@ -223,7 +223,7 @@ def named_targets():
     """The files behind each name that can be asked for."""
     targets = {name: reached(name, run.kept[-1]) for name, run in paired.run_named.items()}
     targets |= {name: summaries([name]) for name in paired.rows}
-    targets |= {name: summaries(arms) for name, arms in paired.arms_by_pair().items()}
+    targets |= {name: summaries(arms) for name, arms in paired.arms_by_seed().items()}
     for name in (*TABLES, *TEXTS):
         targets[name] = [OUT / f"tables/{name}{suffix}" for suffix in TABLE_FORMATS]
     for name in FIGURES:

@@ -30,6 +30,7 @@ class Behaviour:
     concatenating_head: bool = False
     warm_start: bool = False
     own_wrapper: bool = True
+    flipped_last_bit: bool = False
 
 
 class Patch(BaseModel):

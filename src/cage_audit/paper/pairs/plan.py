@@ -6,19 +6,21 @@ from typing import TypeVar
 
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
+from cage_audit.paper.pairs.claim import PAPER_PAIRS
 from cage_audit.paper.study.config import Study
-from cage_audit.paper.study.rows import Run, StudyArm
+from cage_audit.paper.study.rows import Run, Schedule, StudyArm
 from cage_audit.train.settings import TrainSettings, patches_of
 
 TABLES = ("verdict", "effects", "runs")
 FIGURES = ("figure-pairs",)
 TRAINS = True
+REPEATS = {"same": (), "bit": ("last-bit",)}  # the patches of each, for paper/rounding
 
 _Entry = TypeVar("_Entry")
 
 
 class Paired(Study):
-    """The study, with the pairs after its own runs and arms.
+    """The study, with the pairs and the repeats of F after its own runs and arms.
 
     They are like its first run of arm N, and their seeds count on from that run's.
     """
@@ -53,32 +55,65 @@ class Paired(Study):
         return runs
 
     @cached_property
+    def _updates(self) -> range:
+        return min((run.kept for _, run in self._runs.values()), key=len, default=range(0))
+
+    @cached_property
+    def _scored(self) -> Arm:
+        return Arm.model_validate({"defender": "keep", **self.shared_by_arms})
+
+    @cached_property
     def scorings(self) -> dict[tuple[int, str, int], tuple[str, StudyArm]]:
         """By seed, arm and update, with their names. Both arms are scored with the check on."""
-        arm = Arm.model_validate({"defender": "keep", **self.shared_by_arms})
         named = {row: name for name, row in self._sheets.rows.items()}
-        updates = min((run.kept for _, run in self._runs.values()), key=len, default=())
         scorings = {}
         for (seed, recipe), (run, _) in self._runs.items():
-            for update in updates:
-                row = StudyArm(arm, run, update)
+            for update in self._updates:
+                row = StudyArm(self._scored, run, update)
                 name = named.get(row, f"pair-{seed}-{recipe.lower()}-u{update}")
                 scorings[seed, recipe, update] = name, row
         return scorings
 
     @cached_property
+    def _repeats(self) -> dict[tuple[int, str], tuple[str, Run]]:
+        """The first pairs' runs of F again, to their second checkpoint. By seed and kind."""
+        runs = [run for (_, recipe), (_, run) in self._runs.items() if recipe == "F"]
+        repeats = {}
+        for run in runs[:PAPER_PAIRS] if len(runs) >= PAPER_PAIRS else ():
+            seed, last = run.settings.seed, self._updates[1]
+            for kind, added in REPEATS.items():
+                changes = {"patches": (*run.settings.patches, *added)}
+                settings = TrainSettings.model_validate(run.settings.model_dump() | changes)
+                schedule = Schedule(updates=last, checkpoint_every=self._updates.step)
+                repeats[seed, kind] = f"rounding-{seed}-{kind}", Run("F", settings, schedule)
+        return repeats
+
+    @cached_property
+    def repeat_scorings(self) -> dict[tuple[int, str, int], tuple[str, StudyArm]]:
+        """By seed, kind and update, with their names."""
+        return {
+            (*key, update): (f"{name}-u{update}", StudyArm(self._scored, name, update))
+            for key, (name, run) in self._repeats.items()
+            for update in run.kept
+        }
+
+    @cached_property
     def run_named(self) -> dict[str, Run]:
-        return _joined(self._sheets.run_named, dict(self._runs.values()))
+        added = dict([*self._runs.values(), *self._repeats.values()])
+        return _joined(self._sheets.run_named, added)
 
     @cached_property
     def rows(self) -> dict[str, StudyArm]:
-        return _joined(self._sheets.rows, dict(self.scorings.values()))
+        added = dict([*self.scorings.values(), *self.repeat_scorings.values()])
+        return _joined(self._sheets.rows, added)
 
-    def arms_by_pair(self) -> dict[str, list[str]]:
-        pairs: dict[str, list[str]] = {}
-        for (seed, _, _), (name, _) in self.scorings.items():
-            pairs.setdefault(f"pair-{seed}", []).append(name)
-        return pairs
+    def arms_by_seed(self) -> dict[str, list[str]]:
+        """Under the name of the target that makes them."""
+        targets: dict[str, list[str]] = {}
+        for prefix, scorings in ("pair", self.scorings), ("rounding", self.repeat_scorings):
+            for (seed, _, _), (name, _) in scorings.items():
+                targets.setdefault(f"{prefix}-{seed}", []).append(name)
+        return targets
 
 
 def _joined(own: dict[str, _Entry], added: dict[str, _Entry]) -> dict[str, _Entry]:

@@ -24,7 +24,7 @@ from cage_audit.paper.study.config import Study
 from cage_audit.paper.study.searches import Search
 from cage_audit.paper.study.standing import Standing
 
-ANNEXES: tuple[str, ...] = ("cage2", "leaderboard", "pairs")
+ANNEXES: tuple[str, ...] = ("cage2", "leaderboard", "pairs", "rounding")
 
 
 class Annex:

@@ -101,6 +101,9 @@ class KeepLearner(Learner):
         torch.manual_seed(settings.seed)
         self.agents = [Agent(self._behaviour.concatenating_head) for _ in range(BLUE_AGENTS)]
         self.networks = nn.ModuleDict({f"agent{n}": agent for n, agent in enumerate(self.agents)})
+        if self._behaviour.flipped_last_bit:
+            for parameter in self.networks.parameters():
+                parameter.data.view(torch.int32).bitwise_xor_(1)
         scale = settings.learning_rate_scale
         self.optimisers = [
             torch.optim.Adam(
