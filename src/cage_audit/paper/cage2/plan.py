@@ -1,16 +1,14 @@
 """The arms of the CAGE 2 study. A trial's name is its group, its condition and its defender."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cage_audit.core.arm import Arm
 from cage_audit.games.cage2.scenario import FAULTS
 from cage_audit.games.cage2.spec import REVISIONS
+from cage_audit.paper.study.config import Study
 
-if TYPE_CHECKING:
-    from cage_audit.paper.study.config import Study
-
-TABLES = ("published", "changes", "intervals", "gaps", "faults", "blind", "switch")
-FIGURES = ("figure-gaps", "figure-faults")
+TABLES: tuple[str, ...] = ("published", "changes", "intervals", "gaps", "faults", "blind", "switch")
+FIGURES: tuple[str, ...] = ("figure-gaps", "figure-faults")
 TRAINS = False
 
 LEADERBOARD_SEED, README_SEED = 153, 0
@@ -26,12 +24,12 @@ DEFENDERS = (*WATCHING, "restore-in-turn", "random", "sleep")
 SWITCHES = ("b-line-then-meander", "meander-then-b-line")
 
 
-def paired_seeds(study: "Study") -> int:
+def paired_seeds(study: Study) -> int:
     """Arms that share their seeds need fewer than the leaderboard's."""
     return max(study.cage2_seeds // 4, 2)
 
 
-def arms(study: "Study") -> dict[str, Arm]:
+def arms(study: Study) -> dict[str, Arm]:
     if not study.cage2_seeds:
         return {}
     published = {"protocol": "as-published", "episodes": study.cage2_seeds}

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from cage_audit.paper.cage2 import figures as plots
-from cage_audit.paper.cage2 import tables as builders
 from cage_audit.paper.cage2.evidence import Evidence
 from cage_audit.paper.cage2.plan import FIGURES, TABLES
+from cage_audit.paper.cage2.tables import blind, changes, faults, gaps, intervals, published, switch
 from cage_audit.paper.study.config import Study
 from cage_audit.report.table import Table
 
@@ -23,7 +23,8 @@ INTRODUCTION = (
 
 
 def tables(study: Study, summaries: Mapping[str, pd.DataFrame]) -> dict[str, Table]:
-    return {name: getattr(builders, name)(Evidence(summaries)) for name in TABLES}
+    makers = (published, changes, intervals, gaps, faults, blind, switch)
+    return {name: make(Evidence(summaries)) for name, make in zip(TABLES, makers, strict=True)}
 
 
 def figures(

@@ -1,17 +1,15 @@
 """The leaderboard's arms. A trial's name is its game, its condition and its entry."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cage_audit.core.arm import Arm
 from cage_audit.games.cage4.engine.adversaries import ADVERSARIES
+from cage_audit.paper.study.config import Study
 from cage_audit.paper.study.searches import Search
 from cage_audit.report.leaderboard import FRESH_SEEDS, arm_settings, entries
 
-if TYPE_CHECKING:
-    from cage_audit.paper.study.config import Study
-
-TABLES = ("cage4", "adversaries", "cage2", "order")
-FIGURES = ()
+TABLES: tuple[str, ...] = ("cage4", "adversaries", "cage2", "order")
+FIGURES: tuple[str, ...] = ()
 TRAINS = False
 
 CONDITIONS: dict[str, dict[str, dict[str, str]]] = {
@@ -27,7 +25,7 @@ RIVALS = ("warden", "hmarl", "keep")
 OTHER_ADVERSARIES = ("wrecker", "discovery", *(a for a in ADVERSARIES if a.startswith("trident")))
 
 
-def arms(study: "Study") -> dict[str, Arm]:
+def arms(study: Study) -> dict[str, Arm]:
     if not (count := study.leaderboard_seeds):
         return {}
 
@@ -47,12 +45,12 @@ def arms(study: "Study") -> dict[str, Arm]:
     }
 
 
-def search_sizes(study: "Study") -> tuple[int, int]:
+def search_sizes(study: Study) -> tuple[int, int]:
     """Every defender's budget, and its fresh seeds. They are small, since KEEP is slow."""
     return max(study.leaderboard_seeds * 3 // 10, 1), max(study.leaderboard_seeds // 25, 2)
 
 
-def searches(study: "Study") -> dict[str, Search]:
+def searches(study: Study) -> dict[str, Search]:
     budget, fresh = search_sizes(study)
     seeds = range(FRESH_SEEDS.start, FRESH_SEEDS.start + fresh)
     return {

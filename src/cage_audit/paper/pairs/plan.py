@@ -11,8 +11,8 @@ from cage_audit.paper.study.config import Study
 from cage_audit.paper.study.rows import Run, Schedule, StudyArm
 from cage_audit.train.settings import TrainSettings, patches_of
 
-TABLES = ("verdict", "effects", "runs")
-FIGURES = ("figure-pairs",)
+TABLES: tuple[str, ...] = ("verdict", "effects", "runs")
+FIGURES: tuple[str, ...] = ("figure-pairs",)
 TRAINS = True
 REPEATS = {"same": (), "bit": ("last-bit",)}  # the patches of each, for paper/rounding
 

@@ -1,10 +1,9 @@
 """Building any of the paper's results by name."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
-from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import pandas as pd
 
@@ -37,6 +36,9 @@ from cage_audit.report.table import Table
 from cage_audit.traces.checksums import check_arm
 from cage_audit.traces.summary import read_summary
 
+Summaries = Mapping[str, pd.DataFrame]
+Plot = Callable[[], Any]
+
 RESULTS = (*TABLES, *FIGURES, *TEXTS, "standing", "fresh", *ANNEXES, "ledger", "report")
 _TABLES: dict[str, Callable[[Evidence], Table]] = {
     "table-reproduction": released.reproduction,
@@ -52,6 +54,27 @@ _TABLES: dict[str, Callable[[Evidence], Table]] = {
     "table-environment": cited.environment,
     "table-arms": released.arms,
 }
+
+
+class AnnexReport(Protocol):
+    """`summaries` are those of the trials played so far."""
+
+    TITLE: str
+    INTRODUCTION: str
+
+    def tables(self, study: Study, summaries: Summaries) -> dict[str, Table]: ...
+
+    def figures(self, study: Study, summaries: Summaries) -> Mapping[str, tuple[Plot, str]]:
+        """Each with its caption."""
+
+
+def _annex_reports() -> dict[str, AnnexReport]:
+    from cage_audit.paper.cage2 import report as cage2  # the paper's tables need no Matplotlib
+    from cage_audit.paper.leaderboard import report as leaderboard
+    from cage_audit.paper.pairs import report as pairs
+    from cage_audit.paper.rounding import report as rounding
+
+    return {"cage2": cage2, "leaderboard": leaderboard, "pairs": pairs, "rounding": rounding}
 
 
 def rule_for(result: str) -> str:
@@ -92,17 +115,21 @@ class Builder:
 
     def figure(self, name: str, suffixes: tuple[str, ...]) -> tuple[dict[str, bytes], str]:
         """Its image in each format, and its caption."""
+        from cage_audit.paper.report.figures import drop, noise, training  # they need Matplotlib
+        from cage_audit.report.scorecard import figures
+
         if name in STANDING_FIGURES:
-            module = import_module("cage_audit.report.scorecard.figures")
-            draw, caption = partial(module.FIGURES[name], self._lineup), module.CAPTIONS[name]
+            draw, caption = partial(figures.FIGURES[name], self._lineup), figures.CAPTIONS[name]
         else:
-            module = import_module(
-                f"cage_audit.paper.report.figures.{name.removeprefix('figure-')}"
-            )
-            draw, caption = partial(module.draw, self._evidence_for(name)), module.CAPTION
+            plot, caption = {
+                "figure-drop": (drop.draw, drop.CAPTION),
+                "figure-noise": (noise.draw, noise.CAPTION),
+                "figure-training": (training.draw, training.CAPTION),
+            }[name]
+            draw = partial(plot, self._evidence_for(name))
         return {suffix: self._image(draw, suffix) for suffix in suffixes}, caption
 
-    def _image(self, plot: Callable[[], Any], suffix: str) -> bytes:
+    def _image(self, plot: Plot, suffix: str) -> bytes:
         """Plotted afresh, since saving a figure shifts its layout."""
         from cage_audit.report.style import VERMILION, figure_bytes  # tables need no Matplotlib
 
@@ -112,14 +139,14 @@ class Builder:
         return figure_bytes(figure, suffix)
 
     @cached_property
-    def _annexes(self) -> dict[str, tuple[Any, dict[str, pd.DataFrame]]]:
-        """Each one's `report` module, and the summaries of its trials so far."""
+    def _annexes(self) -> dict[str, tuple[AnnexReport, Summaries]]:
+        """Each one's report, and the summaries of its trials so far."""
         return {
-            name: (annex.module("report"), self._played(annex))
+            name: (_annex_reports()[name], self._played(annex))
             for name, annex in annexes_of(self._study).items()
         }
 
-    def _played(self, annex: Annex) -> dict[str, pd.DataFrame]:
+    def _played(self, annex: Annex) -> Summaries:
         summaries = {}
         for trial, arm in annex.arms.items():
             paths = (self._source / file for file in annex.summary_files(trial))
@@ -202,7 +229,7 @@ class Builder:
         drawn = {name: self.figure(name, (".png",)) for name in names}
         return {name: (images[".png"], caption) for name, (images, caption) in drawn.items()}
 
-    def _annex_section(self, report: Any, summaries: dict[str, pd.DataFrame]) -> Section:
+    def _annex_section(self, report: AnnexReport, summaries: Summaries) -> Section:
         if not summaries:
             return Section(report.TITLE, report.INTRODUCTION, {}, {})
         plots = report.figures(self._study, summaries).items()

@@ -4,8 +4,8 @@ from cage_audit.core.arm import Arm
 from cage_audit.paper.pairs.plan import Paired
 from cage_audit.paper.study.config import Study
 
-TABLES = ("verdict", "runs")
-FIGURES = ()
+TABLES: tuple[str, ...] = ("verdict", "runs")
+FIGURES: tuple[str, ...] = ()
 TRAINS = True
 
 KEPT = "kept"  # the study's own run

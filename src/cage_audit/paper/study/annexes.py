@@ -1,39 +1,45 @@
 """Annexes: studies beside the paper's, each with a target, a folder and a part of the report.
 
-The annex NAME is the package `paper/NAME`, with two modules.
-
-`plan`, which loads quickly:
-    TABLES, FIGURES: the names of what it builds.
-    arms(study): each arm that it plays, by trial. Empty if the study leaves it out.
-    searches(study), if it has any: each `Search` for a worst attacker, by trial.
-    TRAINS: whether it trains. If so, it is no part of `all`, and its trials are rows of `Paired`.
-
-`report`:
-    TITLE, INTRODUCTION: of its part of the report.
-    tables(study, summaries): each `Table`, from the summaries of the trials played so far.
-    figures(study, summaries): for each figure, a function that plots it, and its caption.
+An annex is a package in `paper/` with two modules. Its `plan`, which loads quickly, is listed
+here. Its `report` is listed in `paper/report/build.py`.
 """
 
-from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 
 from cage_audit.core.arm import Arm
+from cage_audit.paper.cage2 import plan as cage2
+from cage_audit.paper.leaderboard import plan as leaderboard
+from cage_audit.paper.pairs import plan as pairs
+from cage_audit.paper.rounding import plan as rounding
 from cage_audit.paper.study.catalogue import FIGURE_FORMATS, TABLE_FORMATS
 from cage_audit.paper.study.config import Study
 from cage_audit.paper.study.searches import Search
 from cage_audit.paper.study.standing import Standing
 
-ANNEXES: tuple[str, ...] = ("cage2", "leaderboard", "pairs", "rounding")
+
+class Plan(Protocol):
+    TABLES: tuple[str, ...]
+    FIGURES: tuple[str, ...]
+    TRAINS: bool  # if so, it is no part of `all`, and its trials are rows of `Paired`
+
+    def arms(self, study: Study) -> dict[str, Arm]:
+        """By trial. Empty if the study leaves it out. A plan may list `searches` likewise."""
+
+
+ANNEXES: dict[str, Plan] = {
+    "cage2": cage2,
+    "leaderboard": leaderboard,
+    "pairs": pairs,
+    "rounding": rounding,
+}
 
 
 class Annex:
     def __init__(self, name: str, study: Study) -> None:
-        self.name = name
-        plan = self.module("plan")
-        self.arms: dict[str, Arm] = plan.arms(study)
+        plan = ANNEXES[name]
+        self.name, self.arms, self.trains = name, plan.arms(study), plan.TRAINS
         self._standing = {_resolved(arm): name for name, arm in Standing(study).playable.items()}
-        self.trains: bool = plan.TRAINS
         self.playable = {
             trial: arm
             for trial, arm in self.arms.items()
@@ -51,9 +57,6 @@ class Annex:
             for result in results
             for suffix in suffixes
         ]
-
-    def module(self, part: str) -> Any:
-        return import_module(f"cage_audit.paper.{self.name}.{part}")
 
     def shared(self, trial: str) -> str | None:
         """The standing comparison's trial with the same arm, which is not played again."""

@@ -85,7 +85,7 @@ def condition_of(study: Study, name: str) -> Condition:
         variant.append(f"weights {arm.weights.name}")
     if arm.is_unseeded:
         variant.append("unseeded")
-    if arm.sampler != study.sampler and arm.game == "cage4":
+    if arm.sampler != study.sampler and "sampler" in arm.rules.options:
         variant.append(f"sampler {arm.sampler}")
     if arm.episodes != study.episodes:
         variant.append(f"{arm.episodes} episodes")

@@ -12,6 +12,7 @@ from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.fields import adversary_file
 from cage_audit.core.files import project_file
+from cage_audit.core.game import USUAL_GAME
 from cage_audit.core.registry import game_named
 from cage_audit.core.settings_files import at, check_one_way, read_sheet, unknown
 from cage_audit.defenders.cage4.catalogue import TRAINING_ARMS
@@ -144,7 +145,7 @@ def read_runs(path: Path) -> dict[str, Run]:
                 f"A run keeps at most {MAX_CHECKPOINTS:,} checkpoints. Raise checkpoint_every."
             )
         recipe = values.pop("arm", None)
-        recipes = patches_of(recipe, values.get("defender", ""), values.get("game", "cage4"))
+        recipes = patches_of(recipe, values.get("defender", ""), values.get("game", USUAL_GAME))
         values["patches"] = (*recipes, *values.get("patches", ()))
         return Run(recipe, TrainSettings.model_validate(values), schedule)
 
@@ -160,7 +161,7 @@ def read_arms(
         name, update = values.pop("run", None), values.pop("update", None)
         if values.get("draw") == "tied":
             del values["draw"]
-        taken = {*game_named(values.get("game", "cage4")).options, *shared.keys() - {"sampler"}}
+        taken = {*game_named(values.get("game", USUAL_GAME)).options, *shared.keys() - {"sampler"}}
         arm = Arm.model_validate({key: shared[key] for key in shared.keys() & taken} | values)
         if name is None and update is None:
             return StudyArm(arm)
