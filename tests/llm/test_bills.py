@@ -115,6 +115,13 @@ CASES = {
     "an unknown header": Case(None, [turn(config={"extra_headers": {"X-Tier": "gold"}})]),
     "an unknown key in the body": Case(None, [turn(config={"extra_body": {"prediction": 1}})]),
     "another address": Case(None, [turn()], gpt(model_base_url="https://eu.api.openai.com/v1")),
+    "an address that begins as the provider's": Case(
+        None, [turn()], gpt(model_base_url="https://api.openai.com.example.org/v1")
+    ),
+    "the provider's address": Case(0.8, [turn()], gpt(model_base_url="https://api.openai.com/v1")),
+    "an open model on one's own server": Case(
+        None, [turn()], {"model": "openai/gpt-oss-120b", "model_base_url": "http://localhost:8000"}
+    ),
     "a newer Inspect": Case(None, [turn()], {"packages": {"inspect_ai": "9.0.0"}}),
     "a model that is in no header": Case(None, [turn(), turn(model=GPT)]),
     "a role's own tier": Case(
@@ -130,6 +137,29 @@ CASES = {
         None, [turn(usage(300_000), output={"input_context_tokens": 100_000})], gpt()
     ),
     "tokens that do not add up": Case(None, [turn(usage() | {"total_tokens": 150_000})]),
+    "a count below zero": Case(None, [turn(usage(out=-10_000))]),
+    "cache writes that the list has no rate for": Case(None, [turn(WRITE)], FLASH),
+    "a compaction that only the reply counts": Case(
+        None, [turn(reply={"usage": {"iterations": [{"input_tokens": 100_000}] * 2}})]
+    ),
+    "tokens that only Google's total counts": Case(
+        None, [turn(reply={"usageMetadata": {"totalTokenCount": 160_000}})], FLASH
+    ),
+    "audio that only the reply counts": Case(
+        None, [turn(reply={"usage": {"prompt_tokens_details": {"audio_tokens": 9}}})], gpt()
+    ),
+    "a tool that only the reply counts": Case(
+        None, [turn(reply={"usage": {"server_tool_use": {"code_execution_requests": 3}}})]
+    ),
+    "xAI's own bill": Case(
+        0.9, [turn(reply={"usage": {"cost_in_usd_ticks": 9e9}})], {"model": "grok/grok-4-0709"}
+    ),
+    "cached tokens that only the reply counts": Case(
+        None, [turn(reply={"usage": {"cache_read_input_tokens": 500_000}})]
+    ),
+    "grounding that only the reply shows": Case(
+        None, [turn(reply={"candidates": [{"groundingMetadata": {"queries": ["a"]}}]})], FLASH
+    ),
     "audio": Case(None, [turn(input=[AUDIO])], FLASH),
     "a picture as the answer": Case(None, [turn(content=[{"type": "image", "image": "a"}])], gpt()),
     "an hour's cache after a gap": Case(2.625, [turn(WRITE, at) for at in (0, 6, 7)]),

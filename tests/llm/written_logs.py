@@ -64,7 +64,7 @@ def written(folder, *samples, model=OPUS, totals=None, **spec):
                 event["output"].setdefault("model", event["model"].partition("/")[2])
     dataset = {"sample_ids": list(dict.fromkeys(each["id"] for each in samples))}
     log["eval"] |= {"task": "task", "task_id": name, "model": model, "model_generate_config": {}}
-    log["eval"] |= {"dataset": dataset, **spec}
+    log["eval"] |= {"model_base_url": None, "dataset": dataset, **spec}
     log["samples"] = samples
     del log["results"], log["reductions"]
     log["stats"]["model_usage"] = totals or {}

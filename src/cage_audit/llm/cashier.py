@@ -22,7 +22,7 @@ from cage_audit.llm.pricing import (
     tool_pattern,
 )
 from cage_audit.llm.prompt_cache import HourWrites
-from cage_audit.llm.terms import Models, Terms, TermsReader
+from cage_audit.llm.terms import Models, Terms, TermsReader, usage_in
 from cage_audit.llm.tokens import Tokens, count_tokens
 from cage_audit.llm.transcript import AGENT, Call, ToolUse, provider_tools, raw_usage, tool_uses
 
@@ -102,6 +102,7 @@ class Cashier:
             bill.oddities["uncounted" if is_answered else "failed"] += 1
             return bill
         terms, (tokens, is_sure) = reader.of_event(event), count_tokens(usage, event.model)
+        is_sure = is_sure and _counted_by_provider(event) <= tokens.total
         if not is_sure:
             terms = terms._replace(settings=(*terms.settings, "tokens=uneven"))
         hour_writes, logged = cache.of(event, tokens), _amount(usage.total_cost)
@@ -164,6 +165,16 @@ def _varying(terms: Terms) -> Terms:
     return terms._replace(served="", settings=("calls=unseen",))
 
 
+def _counted_by_provider(event: ModelEvent) -> float:
+    """Tokens, as far as its reply shows. The parts of a fallback are charged one by one."""
+    usage, output = usage_in(event.call and event.call.response), event.output
+    if output.fallback or "served_usage" in (output.metadata or {}):
+        return 0
+    parts = (each for each in usage.get("iterations") or [usage] if isinstance(each, Mapping))
+    in_parts = sum(_amount(each.get(f"{k}_tokens")) or 0 for each in parts for k in _ITERATION)
+    return max(in_parts, _amount(usage.get("total_tokens", usage.get("total_token_count"))) or 0)
+
+
 def _is_blank(usage: ModelUsage, stop_reason: str) -> bool:
     """A request that was turned away is free. An answer never is."""
     is_counted = usage.total_cost or count_tokens(usage, "")[0].total
@@ -175,7 +186,9 @@ def _differ(one: Terms, other: Terms) -> bool:
 
 
 def _billed(event: ModelEvent, terms: Terms) -> float | None:
-    """OpenRouter's own charge. With the user's key to the provider, that is only its fee."""
+    """xAI's or OpenRouter's own charge. With the user's key to a provider, that is only a fee."""
+    if ticks := _amount(raw_usage(event).get("cost_in_usd_ticks")):
+        return ticks / 1e10
     cost = (event.output.metadata or {}).get("openrouter_cost")
     if cost is None and "openrouter" in f"{event.model} {terms.base_url}":
         cost = raw_usage(event).get("cost")

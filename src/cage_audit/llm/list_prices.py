@@ -22,7 +22,9 @@ _PROVIDERS = {"azureai": "azure", "grok": "x-ai", "cf": "cloudflare"}  # Inspect
 _CLOUDS = ("azure", "bedrock", "vertex")
 # The list calls its rates for these estimates. OpenRouter's depend on who served the call.
 _ROUGH = ("databricks", "minimax", "openrouter", "perplexity", "zhipuai")
-_LOCAL = (None, "localhost", "127.0.0.1", "::1")  # a proxy there is taken to pass calls on
+_LOCAL = ("localhost", "127.0.0.1", "::1")
+# A local server can only pass on a call to one of these. Any other model it may run itself.
+_CLOSED = re.compile(r"claude-|gemini-|grok-[3-9]|gpt-[3-9]|o\d")
 _TOKEN_RATES = re.compile(
     r"(input|output|cache_read|cache_write(_1h)?)_mtok|\w*(audio|image|video)\w*_mtok"
     r"|(web|storage)_searches_kcount"
@@ -67,16 +69,22 @@ class Listing(NamedTuple):
             raise NoListPriceError(terms.doubt)
         if self.provider.id in _ROUGH:
             raise NoListPriceError("the log has no bill, and the list has only an estimate")
-        address = terms.base_url or ""
-        is_theirs = re.match(self.provider.api_pattern, address)
-        if not is_theirs and urlsplit(address).hostname not in _LOCAL:
+        if terms.base_url and not self._is_served_at(terms.base_url):
             raise NoListPriceError("its base URL is not the provider's own")
+
+    def _is_served_at(self, address: str) -> bool:
+        host, found = urlsplit(address).hostname or "", re.match(self.provider.api_pattern, address)
+        if host in _LOCAL:
+            return bool(_CLOSED.match(self.model.id))
+        # The list's patterns leave a host's end open. One of them leaves out its last part.
+        return bool(found and host and re.sub(r"(?<=moonshot\.)\w+$", "", host) in found[0])
 
 
 def dollars_at(rates: ModelPrice, tokens: Tokens, hour_writes: int, is_long: bool) -> float:
     given = {name: rate for name, rate in vars(rates).items() if rate is not None}
     needed = {"input_mtok": tokens.prompt, "output_mtok": tokens.output}
     needed |= {"cache_read_mtok": tokens.cache_read, "cache_write_1h_mtok": hour_writes}
+    needed["cache_write_mtok"] = tokens.cache_write - hour_writes
     if not all(map(_TOKEN_RATES.fullmatch, given)):
         raise NoListPriceError("it charges for more than the log counts")
     if any(count and name not in given for name, count in needed.items()):

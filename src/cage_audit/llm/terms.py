@@ -50,7 +50,10 @@ _PLAIN_REQUEST = _words(
     response_format safety_settings stop stop_sequences stream_options system system_instruction
     text tool_choice tool_config toolconfig tools"""
 )
-_PLAIN_USAGE = re.compile("token|^cost|_time$|^cache_|^iterations$|^server_tool_use")
+_PLAIN_USAGE = re.compile(
+    r"(?!.*(audio|video)).*token.*|(cost|cache_).*|.*_time|iterations"
+    r"|server_tool_use\.web_(search|fetch)_requests"
+)
 _PLAIN_CONTENT = _words("compaction_metadata fallback_metadata reasoning text tool_use")
 _CHOICES = ("service_tier", "speed", "inference_geo", "traffic_type")
 _USUAL = _words("auto default global not_available on_demand standard standard_only unspecified")
@@ -185,10 +188,27 @@ def _choice(value: object) -> str:
 def _shown_by(request: Mapping[str, Any], reply: Mapping[str, Any]) -> dict[str, str]:
     """The reply has the last word: a provider may serve a call at another tier than it asked."""
     request, reply = _in_snake_case(request), _in_snake_case(reply)
-    usage = _in_snake_case(reply.get("usage") or reply.get("usage_metadata"))
     asked, answered = ({key: place.get(key) for key in _CHOICES} for place in (request, reply))
-    counted = {key: value for key, value in usage.items() if not _PLAIN_USAGE.search(key)}
+    counted = {
+        key: value for key, value in usage_in(reply).items() if not _PLAIN_USAGE.fullmatch(key)
+    }
+    for candidate in map(_in_snake_case, reply.get("candidates", ())):
+        counted |= {key: candidate[key] for key in candidate.keys() & {"grounding_metadata"}}
     return _unusual(request.get("extra_body"), asked, answered, counted)
+
+
+def usage_in(reply: object) -> dict[str, Any]:
+    """A provider's own counts, but for zeros. One within another goes by both their names."""
+
+    def flat(fields: object) -> Iterator[tuple[str, Any]]:
+        for key, value in _in_snake_case(fields).items():
+            if isinstance(value, Mapping):
+                yield from ((f"{key}.{inner}", count) for inner, count in flat(value))
+            else:
+                yield key, value
+
+    fields = _in_snake_case(reply)
+    return dict(flat(fields.get("usage") or fields.get("usage_metadata")))
 
 
 def _in_snake_case(fields: object) -> dict[str, Any]:

@@ -34,6 +34,8 @@ def count_tokens(usage: ModelUsage, model: str) -> tuple[Tokens, bool]:
     """
     read, written = usage.input_tokens_cache_read or 0, usage.input_tokens_cache_write or 0
     as_logged = Tokens(usage.input_tokens, read, written, usage.output_tokens)
+    if min(as_logged) < 0:
+        return as_logged.beyond(Tokens()), False
     reasoning = usage.reasoning_tokens or 0
     if model.startswith("anthropic/"):
         # Its output always held reasoning, which Inspect 0.3.77 to 0.3.87 added to the total again.
