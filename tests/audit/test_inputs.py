@@ -1,5 +1,6 @@
 """No kept episode outlives a change to what its program read, however late it read that."""
 
+import py_compile
 import shutil
 from contextlib import closing, contextmanager
 
@@ -31,6 +32,10 @@ READS = [
     ("os.listdir(HERE + 'runs')", "+own/runs/1"),
     ("import extra", "+own/extra.py"),
     ("importlib.import_module('kit.plug' + 'in')", "+own/kit/plugin.py"),
+    ("open(HERE + 'link/../g' + 'g').read()", "away/gg"),
+    ("open(HERE + '../site-packages/my-' + 'data/h').read()", "site-packages/my-data/h"),
+    ("open(HERE + '__pycache__/i' + 'i').read()", "own/__pycache__/ii"),
+    ("open(HERE + '../site-packages/a.dist-' + 'info/j').read()", "site-packages/a.dist-info/j"),
     ("[each.stat() for each in os.scandir(HERE + 'dated')]", "own/dated/1"),
 ]
 TOP = "import contextlib, importlib, os, sys\nHERE = __file__[:-4]\ndef act(agent, *_):\n"
@@ -63,6 +68,8 @@ def test_each_change_shows_without_playing(tmp_path):
         (path := tmp_path / name.lstrip("+")).parent.mkdir(parents=True, exist_ok=True)
         if name[0] != "+":
             path.write_text("1")
+    (tmp_path / "away/inner").mkdir()
+    (tmp_path / "own/link").symlink_to(tmp_path / "away/inner")
     then = inputs_of(tmp_path, [line for line, _ in READS])
     assert not [name for name in then if name.startswith(UNSEEN)]
     with loaded(tmp_path / "own/p.py") as runner:
@@ -71,6 +78,15 @@ def test_each_change_shows_without_playing(tmp_path):
             (tmp_path / name.lstrip("+")).write_text("22")
             before, then = then, runner.call("digests", names=list(then))
             assert then != before, line
+        (tmp_path / "own/ff").chmod(0o700)
+        assert runner.call("digests", names=list(then)) != then
+
+
+def test_a_module_outside_its_folder_is_run_as_it_stands_whatever_its_bytecode(tmp_path):
+    (far := tmp_path / "far.py").write_text("import os; os.getenv('OLD')")
+    py_compile.compile(far, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
+    far.write_text("import os; os.getenv('NEW')")
+    assert "$NEW" in inputs_of(tmp_path, ["sys.path.append(HERE + '..'); import far"])
 
 
 def test_a_variable_counts_though_it_is_not_set(tmp_path):
@@ -85,6 +101,8 @@ def test_a_variable_counts_though_it_is_not_set(tmp_path):
         "import sqlite3; sqlite3.connect(':memory:')",
         "import socket; socket.socket(socket.AF_UNIX).connect(HERE + 'server')",
         "import safetensors",
+        "import pwd",
+        "importlib.import_module('multiprocessing.util').spawnv_passfds(b'/bin/true', ['a'], [])",
         "os.open(HERE, os.O_RDONLY)",
     ],
 )

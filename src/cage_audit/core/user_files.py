@@ -39,6 +39,13 @@ def is_library(filename: str) -> bool:
     return bool(installed_as(path)) or any(map(path.is_relative_to, (STANDARD_LIBRARY, OURS)))
 
 
+def absolute(file: "str | bytes | os.PathLike[str]") -> Path:
+    """Links stay as they are, and so does a `..` that follows one."""
+    typed = Path(os.fsdecode(file)).absolute()
+    plain = Path(os.path.normpath(typed))
+    return plain if plain == typed or os.path.realpath(plain) == os.path.realpath(typed) else typed
+
+
 def is_systems(path: Path) -> bool:
     return any(map(path.is_relative_to, _SYSTEMS))
 
@@ -50,7 +57,8 @@ def is_clutter(path: Path) -> bool:
 
 
 def is_compile_cache(path: Path) -> bool:
-    return "__pycache__" in path.parts or path.suffix in (".nbi", ".nbc")
+    is_bytecode = path.parent.name == "__pycache__" and ".pyc" in path.suffixes
+    return is_bytecode or path.name == "__pycache__" or path.suffix in (".nbi", ".nbc")
 
 
 def file_digest(path: Path) -> str:

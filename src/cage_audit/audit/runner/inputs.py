@@ -4,9 +4,12 @@ An input is a file, named by its path, or one of the kinds below. Those begin wi
 whether episodes are kept, and are no part of the program's own digest.
 """
 
+import _posixshmem
+import _posixsubprocess
 import builtins
 import hashlib
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -34,11 +37,20 @@ LIBRARY = "$library "
 WORKING_FOLDER = "$working folder"
 UNSEEN = "$unseen: "  # it may read anything through this
 
-_UNSEEN_EVENTS = {
-    **dict.fromkeys(("subprocess.Popen", "os.system", "os.fork", "os.posix_spawn"), "a process"),
-    **dict.fromkeys(("socket.connect", "socket.sendto"), "a server"),
-    **dict.fromkeys(("ctypes.dlopen", "sqlite3.connect"), "compiled code"),
-}
+# Python's modules that read nothing, or only through what is watched here. Any other is unseen.
+_SEEN_MODULES = frozenset(
+    """__future__ abc argparse array ast atexit base64 binascii bisect builtins bz2 cmath codecs
+    collections configparser contextlib copy csv dataclasses datetime decimal enum fnmatch fractions
+    functools gc glob gzip hashlib heapq importlib inspect io ipaddress itertools json logging lzma
+    math numbers operator os pathlib pickle pkgutil pprint queue random re runpy shutil statistics
+    string struct sys tarfile tempfile textwrap threading time tomllib traceback types typing
+    warnings weakref zipfile zlib""".split()  # noqa: SIM905
+)
+# A library's use of these is unseen too, but for the events that bring nothing in.
+_OUTWARD_EVENTS = ("os.", "socket.", "subprocess.", "sqlite3.", "ctypes.dlopen")
+_HARMLESS_EVENT = re.compile(
+    r"os\.(walk|ch(dir|mod)|(mk|rm)dir|re(move|name)|utime|(put|unset)env)"
+)
 _COMPILED = (".so", ".dylib", ".pyd")
 _OPENS_THROUGH_PYTHON = ("numpy", "numpy.libs", "yaml")
 _ALWAYS_CHANGING = ("/proc", "/sys", "/dev/null", "/dev/random", "/dev/urandom")
@@ -78,6 +90,8 @@ class Inputs:
         self._tap(builtins, "__import__", self._on_import)
         for name in ("stat", "lstat", "access", "readlink"):
             self._tap(os, name, self._on_status)
+        self._tap(_posixsubprocess, "fork_exec", lambda *_: self._note(UNSEEN + "a process"))
+        self._tap(_posixshmem, "shm_open", lambda *_: self._note(UNSEEN + "shared memory"))
         sys.meta_path.insert(0, self)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
@@ -183,11 +197,8 @@ class Inputs:
             self._hear(self._on_listing, arguments[0] or os.curdir)
         elif event == "import" and arguments[1]:  # only compiled modules come with their file
             self._hear(self._on_open, arguments[1], os.O_RDONLY)
-        elif event in _UNSEEN_EVENTS:
-            self._hear(self._on_unseen, _UNSEEN_EVENTS[event])
-
-    def _on_unseen(self, _frame: FrameType, what: str) -> None:
-        self._note(UNSEEN + what)
+        elif event.startswith(_OUTWARD_EVENTS) and not _HARMLESS_EVENT.fullmatch(event):
+            self._hear(lambda _: self._note(UNSEEN + event))
 
     def _on_variable(self, frame: FrameType, environment: Any, name: str) -> None:
         """As they are imported, libraries ask for hundreds that nobody sets. Some copy them all."""
@@ -204,7 +215,9 @@ class Inputs:
         """A library that we have imported already is not sought or opened again."""
         if name not in self._imported and _is_programs(frame.f_code.co_filename):
             self._imported.add(name)
-            module = sys.modules.get(name.partition(".")[0])
+            module = sys.modules.get(top := name.partition(".")[0])
+            if top in sys.stdlib_module_names and top not in _SEEN_MODULES:
+                self._note(UNSEEN + top)
             if file := isinstance(module, ModuleType) and vars(module).get("__file__"):
                 self._is_in_library(Path(file))
 
@@ -245,7 +258,7 @@ class Inputs:
         """None for what another digest stands for, or nothing can."""
         if not isinstance(file, str | bytes | os.PathLike):
             return None
-        path = Path(os.path.abspath(os.fsdecode(file)))  # noqa: PTH100 - links stay as they are
+        path = user_files.absolute(file)
         if self._is_in_library(path) or user_files.is_compile_cache(path):
             return None
         if not os.path.isabs(file):  # noqa: PTH117
@@ -257,7 +270,9 @@ class Inputs:
         if _is_programs(str(path)):
             return False
         library = None if path.is_relative_to(OURS) else installed_as(path)
-        if library and LIBRARY + str(library) not in self._seen and "-" not in library.stem:
+        if library and library.suffix == ".dist-info" and _is_importing_library():
+            return True  # some look through them all
+        if library and LIBRARY + str(library) not in self._seen:
             self._note(LIBRARY + str(library))
             is_compiled = any(name.endswith(_COMPILED) for name, *_ in _stamps(library))
             if is_compiled and library.name not in _OPENS_THROUGH_PYTHON:
@@ -285,9 +300,10 @@ class Inputs:
     def _status(self, name: str) -> object:
         """A zip is unpacked anew for each audit, so its files' dates say nothing."""
         path = self._folder / name
+        place = self._name(path.resolve()), path.exists() and path.stat().st_mode
         if is_file(path) and not self._is_in_whole_folder(path):
-            return self._name(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns
-        return self._name(path.resolve()), path.exists(), path.is_dir()
+            return *place, path.stat().st_size, path.stat().st_mtime_ns
+        return place
 
     def _listing(self, name: str) -> object:
         """An entry of `scandir` also tells its size and date."""

@@ -15,6 +15,7 @@ import numpy as np
 
 from cage_audit.audit.runner import findings, locations
 from cage_audit.compat import substitutes
+from cage_audit.core.user_files import is_library
 
 EVALUATOR = "evaluation"  # an entry to CAGE 2 is an edited copy of the challenge's
 notes: dict[str, None] = {}
@@ -47,12 +48,16 @@ class _OwnLoader(machinery.SourceFileLoader):
 
 
 def _own_finder(folder: str) -> machinery.FileFinder:
-    if not (locations.is_own(folder) and Path(folder).is_dir()):
+    """Also for the user's modules that lie elsewhere, whose bytecode may be older than they are."""
+    path = Path(folder).absolute()
+    is_users = not (is_library(str(path / "_")) or "CybORG" in path.parts)
+    if not ((locations.is_own(folder) or is_users) and path.is_dir()):
         raise ImportError
     return machinery.FileFinder(
         folder,
         (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
         (_OwnLoader, machinery.SOURCE_SUFFIXES),
+        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
     )
 
 

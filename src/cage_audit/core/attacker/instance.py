@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from cage_audit.core.errors import InputError
-from cage_audit.core.user_files import is_compile_cache, is_file, is_library, is_systems
+from cage_audit.core.user_files import absolute, is_compile_cache, is_file, is_library, is_systems
 
 Read: TypeAlias = Path | str  # a file, or the name of a variable
 
@@ -139,7 +139,7 @@ def _note_file(file: Any, flags: int = os.O_RDONLY) -> None:
         return
     _now.instance = None  # looking at the file would be noted too
     try:
-        instance.note(Path(os.path.abspath(os.fsdecode(file))), flags)  # noqa: PTH100
+        instance.note(absolute(file), flags)
     finally:
         _now.instance = instance
 
