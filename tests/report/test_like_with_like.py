@@ -52,6 +52,12 @@ def test_each_lead_is_paired_on_the_seeds_that_those_two_share(trace):
     assert sorted(str(row[5]) for row in rows[1:]) == ["0", "100", "100", "2"]
 
 
+def test_a_result_on_two_lucky_seeds_moves_no_other_down(trace):
+    ranking = api.compare(*NAMES, trace("analyst"))
+    assert ranking.cards[3].score.mean > ranking.cards[0].score.mean
+    assert ranking.ranks[:3] == [1, 2, 3]
+
+
 def test_one_episode_takes_no_place(trace):
     assert api.compare(trace("warden", episodes=1, first_seed=3), *NAMES).ranks == [None, 1, 2, 3]
 

@@ -99,6 +99,7 @@ def test_a_name_is_played_where_the_leaderboard_lacks_the_episodes(tmp_path):
         ({"A": [run(1), run(2, privileged_reads=[Read(kind="busy flag")])]}, "busy flag"),
         ({"Mine": [run(1), "runs/gru-0", run(1)]}, "result 1 and result 3 are of the same"),
         ({"Mine": [run(1), run(2, artifact=run(1).artifact, draws=[9])]}, "the same defender"),
+        ({"A": [run(1), run(2)], "B": [run(2), run(3)]}, "result 2 of the group A is in B too"),
         ({"A": [run(1)], "B": [run(2, blind=True)]}, "A and B cannot share a table.*blanked"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import glob
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,7 @@ def _table(groups: Groups, others: Sequence[Result], **conditions: Any) -> Metho
     found = {name: _results_of(name, members) for name, members in _members(groups).items()}
     for name, results in found.items():
         _check_runs(name, results)
+    _check_apart(found)
     firsts = [next(iter(results.values())) for results in found.values()]
     singles = cards_of([*firsts, *others], is_matched=True, **conditions)[len(firsts) :]
     methods = [Method(name, [*results.values()]) for name, results in found.items()]
@@ -91,6 +93,22 @@ def _differences(one: Card, other: Card) -> list[str]:
     )
 
 
+def _is_same_run(one: Card, other: Card) -> bool:
+    """On the same draws, one program gives other scores only if it holds other weights."""
+    is_retrained = one.draws == other.draws and one.score != other.score
+    names = {card.artifact.sha256 or card.artifact.name for card in (one, other)}
+    return len(names) == 1 and not is_retrained
+
+
+def _check_apart(groups: dict[str, Found]) -> None:
+    for (name, ours), (rival, theirs) in combinations(groups.items(), 2):
+        for place, card in ours.items():
+            if any(_is_same_run(card, other) for other in theirs.values()):
+                raise InputError(
+                    f"{place} of the group {name} is in {rival} too. Give each run to one method."
+                )
+
+
 def _check_runs(name: str, results: Found) -> None:
     earlier: Found = {}
     for place, card in results.items():
@@ -100,12 +118,7 @@ def _check_runs(name: str, results: Found) -> None:
                     f"The group {name} mixes protocols. {other_place} and {place} differ in "
                     f"{'; '.join(why)}. Evaluate every training seed with the same options."
                 )
-            # On the same draws, one program gives other scores only if it holds other weights.
-            is_retrained = card.draws == other.draws and card.score != other.score
-            is_same = (card.artifact.sha256 or card.artifact.name) == (
-                other.artifact.sha256 or other.artifact.name
-            )
-            if is_same and not is_retrained:
+            if _is_same_run(card, other):
                 raise InputError(
                     f"In the group {name}, {other_place} and {place} are of the same defender. "
                     "Give one result for each training seed."

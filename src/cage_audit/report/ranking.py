@@ -10,7 +10,7 @@ import pandas as pd
 
 from cage_audit.report.card import Card
 from cage_audit.report.card_text import game_of, listed, reads_of, seeds_of
-from cage_audit.report.compare import Comparison, proviso, spent, unlike
+from cage_audit.report.compare import Comparison, on_shared_steps, proviso, spent, unlike
 from cage_audit.report.formats import write_table
 from cage_audit.report.table import Number, Table, number
 from cage_audit.report.terminal import as_text
@@ -29,13 +29,19 @@ class Ranking:
         means = [card.score.mean for card in cards]
         pairs = (pair for pair in combinations(places, 2) if not unlike(*(cards[p] for p in pair)))
         self.first = next(pairs, [0])[0]
-        alike = (p for p in places if p == self.first or not unlike(cards[self.first], cards[p]))
-        self.order = sorted(alike, key=lambda place: -means[place])
-        ranked = [place for place in self.order if cards[place].episodes > 1]
-        self.ranks = [
-            1 + sum(means[other] > mean for other in ranked) if place in ranked else None
-            for place, mean in enumerate(means)
-        ]
+        alike = [p for p in places if p == self.first or not unlike(cards[self.first], cards[p])]
+        ranked = [place for place in alike if cards[place].episodes > 1]
+        above = {place: sum(self._beats(other, place) for other in ranked) for place in alike}
+        self.order = sorted(alike, key=lambda p: (above[p], cards[p].episodes, -means[p]))
+        self.ranks = [1 + above[place] if place in ranked else None for place in places]
+
+    def _beats(self, one: int, other: int) -> bool:
+        """On the seeds and steps that both played. On fewer seeds, only a clear lead counts."""
+        first, second = on_shared_steps(self.cards[one], self.cards[other])
+        if (first.first_seed, first.episodes) == (second.first_seed, second.episodes):
+            return first.score.mean > second.score.mean
+        lead = self.between(one, other).official.estimate
+        return bool((lead.value if first.episodes >= second.episodes else lead.sign) > 0)
 
     def between(self, one: int, other: int) -> Comparison:
         return Comparison(self.cards[one], self.cards[other], self._margin)
