@@ -63,10 +63,6 @@ CONNECTIONS = PROCESSES + ZONE_HOSTS
 MAX_OBSERVATION = int(OBSERVATION_SIZES.max())
 
 
-def observation_bounds(agent: int) -> list[int]:
-    return [PHASES] + [2] * (OBSERVATION_SIZES[agent] - 1)
-
-
 @inlined
 def is_available(world: World, action: int) -> bool:
     return not aims_at_host(verb_of(action)) or world.exists[target_of(action)]
