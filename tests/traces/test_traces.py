@@ -98,7 +98,7 @@ def test_a_newer_or_missing_trace_is_refused_by_name(path, batch, monkeypatch):
 
 
 def test_the_manual_names_every_column_and_its_example_runs(tmp_path, monkeypatch):
-    manual = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     scores = evaluate(ARM, tmp_path / "arm.parquet").official
     trace = Trace(tmp_path / "arm.parquet")

@@ -33,7 +33,9 @@ def attack(
     game: Annotated[str, Option(help="cage4 or cage2.")] = "cage4",
     revision: Annotated[str, Option(help="latest or, in CAGE 2, leaderboard.")] = "latest",
     scenario: Annotated[str, Option(help="default, repaired, or a .yaml file.")] = "default",
-    network: Annotated[str | None, Option(help="CAGE 2's: a scenario file of CybORG's.")] = None,
+    network: Annotated[
+        str | None, Option(help="For CAGE 2: a scenario file of CybORG's, or Scenario1b.")
+    ] = None,
     steps: Annotated[
         int | None, Option(help="An episode's length. By default, as in the game's own score.")
     ] = None,

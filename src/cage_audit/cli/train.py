@@ -19,8 +19,8 @@ def train(
     updates: Annotated[int, Option(min=1, help="Stop after this many updates in all.")],
     out: Annotated[Path, Option(help="The run's folder. Run again, it resumes.")],
     game: Annotated[str, Option(help="cage4 or cage2.")] = "cage4",
-    revision: Annotated[str, Option(help="CAGE 2's: latest or leaderboard.")] = "latest",
-    scenario: Annotated[str, Option(help="default, repaired or a .yaml file.")] = "default",
+    revision: Annotated[str, Option(help="latest or, in CAGE 2, leaderboard.")] = "latest",
+    scenario: Annotated[str, Option(help="default, repaired, or a .yaml file.")] = "default",
     network: Annotated[
         str | None, Option(help="For CAGE 2: a scenario file of CybORG's, or Scenario1b.")
     ] = None,
