@@ -96,7 +96,7 @@ def test_the_engine_needs_neither_torch_nor_snakemake(installed):
     assert not re.search("torch|snakemake", " ".join(PROJECT["dependencies"]))
     done = installed(
         "import sys, cage_audit.cli.main\n"
-        "from cage_audit.games.cage4 import batch_env, parallel_env\n"
+        "import cage_audit.play.cage2, cage_audit.play.cage4, cage_audit.play.vector\n"
         "print({'torch', 'snakemake', 'pandas', 'pydantic', 'docker'} & set(sys.modules))"
     )
     assert done.stdout == "set()\n", done.stderr

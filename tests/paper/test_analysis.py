@@ -1,6 +1,7 @@
 """Statistics against plain implementations, and summaries against step-by-step counts."""
 
 import random
+import re
 import statistics
 from collections import Counter
 
@@ -156,7 +157,7 @@ def test_a_summary_equals_a_count_step_by_step(trace):
         (lambda text: text[: text.index("\n") + 1], "cut off"),
         (lambda text: "", "cut off"),
         (lambda text: text.replace(",499,", ",many,"), "not a summary"),
-        (lambda text: text.replace(",2,2\n", ",3,2\n"), "format 3"),
+        (lambda text: re.sub(r",\d+,2\n", ",99,2\n", text), "format 99"),
     ],
 )
 def test_a_damaged_or_newer_summary_is_refused_by_name(trace, tmp_path, damage, message):
