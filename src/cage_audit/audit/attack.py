@@ -21,11 +21,11 @@ from cage_audit.attackers.space import Point, Space
 from cage_audit.audit import programs
 from cage_audit.audit.opponent import against, opponent_of
 from cage_audit.audit.players import built_in_player, player_of
-from cage_audit.audit.run import CORES
 from cage_audit.audit.source import name_of
 from cage_audit.audit.trials import ProgressBar
 from cage_audit.core.arm import Arm
 from cage_audit.core.code import Stage, code_digest
+from cage_audit.core.cores import default_workers
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import locked
 from cage_audit.core.game import USUAL_GAME
@@ -41,7 +41,7 @@ from cage_audit.weights.checkpoint import Checkpoint
 USUAL_MINUTES = 2  # all go to scripts. Any more go to a learned attacker.
 _LEARNING_COST = 3  # of an episode that is learnt from, in episodes that are only played
 _FEWEST_UPDATES, _STEPS_AN_UPDATE = 10, 32_000
-_FRESH, _MOST_MINUTES, _MOST_WORKERS = 200, 1000, 8
+_FRESH, _MOST_MINUTES = 200, 1000
 
 
 def attack(
@@ -65,7 +65,7 @@ def attack(
     game = f"-{arm.game}" * (arm.game != USUAL_GAME)
     out = claimed(out or Path("output/attacks", f"{name}{game}-{objective}"))
     folder = out.with_name(f"{out.stem}-search")
-    run = _Run(arm, space, objective, seed, workers or min(CORES, _MOST_WORKERS), folder, bar)
+    run = _Run(arm, space, objective, seed, workers or default_workers(), folder, bar)
     with locked(folder, f"Another search is writing {out}. Give --out another file."):
         with opponent_of(arm, space, objective, folder, run.workers) as (play, identity):
             rules = arm.rules.scenario_changes(arm.settings), code_digest(Stage.PROGRAM)
@@ -176,6 +176,7 @@ class _Run:
         )
         settings = settings._replace(mended=mends)
         env = AttackEnv(arm.game, count, settings, seat, space.features, 0, self.objective)
+        env.simulator.use_threads(self.workers)
         with self.bar("Learning", updates) as show:
             return learn(env, space, script, updates, self.seed, state, show)
 

@@ -69,7 +69,7 @@ def player_of(defender: Any, game: str, settings: GameSettings, **options: Any) 
 def attack_env_of(
     game: str, num_envs: int, defender: Any, seed: int | None, options: dict[str, Any]
 ) -> AttackEnv:
-    rules, own = game_named(game), ("objective", "autoreset", "render_mode")
+    rules, own = game_named(game), ("objective", "autoreset", "render_mode", "threads")
     usual = {key: value for key, value in rules.environment.items() if key != "adversary"}
     groups = usual, rules.red_feature_options, own, (*_OF_AN_ARM, *_OF_AN_OBJECT)
     known = [key for keys in groups for key in keys]

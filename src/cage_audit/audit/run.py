@@ -14,6 +14,7 @@ from cage_audit.audit.programs import source_of
 from cage_audit.audit.source import LOG, MAX_MB, Source, name_of
 from cage_audit.core import registry
 from cage_audit.core.arm import Arm
+from cage_audit.core.cores import default_workers
 from cage_audit.core.errors import InputError
 from cage_audit.core.files import locked
 from cage_audit.core.game import USUAL_GAME
@@ -25,7 +26,6 @@ from cage_audit.report.scorecard.games import extras_of
 if TYPE_CHECKING:
     from cage_audit.report.scorecard.audit import Audit
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _MOST_DRAWS = 1000
 
 
@@ -63,7 +63,7 @@ def audit(
     adversaries = adversaries or extras_of(stock.game).adversaries
     wanted = trials_for(adversaries, caps or price_list.caps, prices, draws) + panel(stock)
     arms = trials.arms_of(stock, [STOCK] if score_only else wanted)
-    plan = trials.Plan(arms, workers or min(CORES, 4), fresh, bar)
+    plan = trials.Plan(arms, workers or default_workers(), fresh, bar)
     name = name_of(Path(defender)) if is_path else stock.defender
     out = out or Path("output/audits", name + f"-{stock.game}" * (stock.game != USUAL_GAME))
 

@@ -52,6 +52,7 @@ class AttackEnv(Reseedable, VectorEnv):
         objective: str = "official",
         autoreset: "str | vector.AutoresetMode" = "next-step",
         render_mode: str | None = None,
+        threads: int = 1,
     ) -> None:
         self.metadata = {"render_modes": ["ansi"], "autoreset_mode": autoreset_mode(autoreset)}
         self.render_mode, self.game = checked_render_mode(render_mode), game
@@ -64,6 +65,7 @@ class AttackEnv(Reseedable, VectorEnv):
         self._shape = games, _ = num_envs // agents, agents
         settings = settings._replace(adversary=IDLE)
         self.simulator = simulator = rules.simulator(seeds_from(seed, games), settings)
+        simulator.use_threads(threads)
         self._red, self._defender = simulator.red_features(**features), seat(simulator)
         self._layout = layout = self._red.layout
         highs = layout.highs[0]
