@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pydantic import ValidationError
 
 from cage_audit.audit import programs
+from cage_audit.audit.objects import Object, defender_and_arm
 from cage_audit.core.arm import Arm
 from cage_audit.core.cores import default_workers
 from cage_audit.core.errors import InputError, explain
@@ -70,24 +72,31 @@ def sd_of(scores: list[float]) -> float | None:
 
 
 def evaluate(
-    defender: Location,
+    defender: Any,
     *,
     trace: Location | None = None,
     batch_size: int | None = None,
     workers: int | None = None,
     **options: Any,
 ) -> Evaluation:
-    """Play a built-in defender, a policy file or a submission.
+    """Play a built-in defender, a policy file, a submission, or an object: a function `act`, a
+    torch module or a Stable-Baselines3 model.
 
-    The options are those of `cage-audit evaluate`, such as `game`, `adversary` and `episodes`.
+    The options are those of `cage-audit evaluate`, such as `game`, `adversary` and `episodes`. An
+    object also takes `name`, `features` in place of a file's `FEATURES`, and `greedy`.
     """
-    return play(_arm(defender, options), Path(trace) if trace else None, batch_size, workers)
+    files = ("adversary", "scenario", "network")
+    options |= {key: str(options[key]) for key in files if options.get(key) is not None}
+    with _explained():
+        given, arm = defender_and_arm(defender, options)
+    return play(arm, Path(trace) if trace else None, batch_size, workers, given=given)
 
 
-def audit(defender: Location, out: Location | None = None, **options: Any) -> "Audit":
+def audit(defender: Any, out: Location | None = None, **options: Any) -> "Audit":
     """Put a defender through every trial, and write its report and card to the folder `out`.
 
     The options are those of `cage-audit audit`. The repeatable ones are `adversaries` and `caps`.
+    It takes an object as `evaluate` does.
     """
     from cage_audit.audit import run
 
@@ -96,10 +105,8 @@ def audit(defender: Location, out: Location | None = None, **options: Any) -> "A
         key: str(options[key]) for key in ("scenario", "network", "python") if options.get(key)
     }
     options["adversaries"] = [*map(str, options.get("adversaries") or ())]
-    try:
-        return run.audit(str(defender), Path(out) if out else None, **options)
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
+    with _explained():
+        return run.audit(defender, Path(out) if out else None, **options)
 
 
 def compare(
@@ -153,21 +160,28 @@ def play(
     workers: int | None = None,
     on_progress: playing.Progress | None = None,
     original: Any = None,
+    given: Object | None = None,
 ) -> Evaluation:
     workers = default_workers() if workers is None else workers
     if workers < 1 or not 1 <= (1 if batch_size is None else batch_size) <= 1024:
         raise InputError("Give at least one worker, and a batch size from 1 to 1024.")
     draw = playing.draw_for(arm)
     scores = playing.evaluate(
-        arm, trace, batch_size, workers, on_progress, draw, original, programs.play
+        arm,
+        trace,
+        batch_size,
+        workers,
+        on_progress,
+        draw,
+        original,
+        given.play if given else programs.play,
     )
     return Evaluation(arm, draw, *scores, trace, t_interval(scores.official))
 
 
-def _arm(defender: Location, options: dict[str, Any]) -> Arm:
-    files = ("adversary", "scenario", "network")
-    texts = {key: str(options[key]) for key in files if options.get(key) is not None}
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        return Arm.model_validate({"defender": str(defender), **options, **texts})
+        yield
     except ValidationError as error:
         raise InputError(explain(error)) from None

@@ -102,3 +102,8 @@ def test_each_game_has_its_own_copy_of_a_policy_file(tmp_path):
     defender = cage_audit.defender(policy, env)
     env.reset()
     assert scores_in(env, defender.act) == evaluated(policy, "cage2")
+
+
+def test_a_defender_that_does_not_fit_the_environment_is_refused():
+    with pytest.raises(InputError, match="only the stock network"):
+        cage_audit.defender("warden", cage_audit.cage2_env(network="Scenario1b"))

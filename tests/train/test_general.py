@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 import torch
+from gymnasium.vector import VectorEnv
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import cage_audit
@@ -208,3 +209,106 @@ def test_bad_input_names_its_fix(tmp_path):
     run.train(settings("cage2"), 1, tmp_path / "cage2")
     with pytest.raises(InputError, match="--game"):
         evaluate(Arm(defender="ppo", weights=tmp_path / "cage2"))
+
+
+class Counter(torch.nn.Module):
+    """Its state counts the steps, and it reports that as its value."""
+
+    def __init__(self, actions):
+        super().__init__()
+        self.logits = torch.nn.Parameter(torch.zeros(actions))
+
+    def initial_state(self, rows):
+        return torch.zeros(rows), torch.zeros(rows)
+
+    def forward(self, observations, state):
+        steps, total = state[0] + 1, state[1] + observations.sum(1)
+        return self.logits * total[:, None] / 99, steps, (steps, total)
+
+
+def test_a_state_takes_in_every_step_and_begins_anew_with_each_episode():
+    envs = [cage_audit.vector_env(5, steps=n, autoreset="same-step") for n in (12, 8)]
+    network = Counter(242)
+    torch.nn.init.normal_(network.logits)
+    learner = PPO(envs, network, Recipe(learning_rate=1e-12, minibatch=8), unroll=4)
+    row = learner.update(0)
+    assert abs(row["kl"]) < 1e-9  # so learning met the states that playing did
+    rows = experience_of(learner).rows
+    assert rows.values.tolist() == np.repeat([*range(1, 12), *range(1, 8)], 5).tolist()
+    assert not rows.is_free.all()
+
+
+class Cue(VectorEnv):
+    """A bit is shown once, and repeating it three steps later is paid."""
+
+    num_envs = 64
+
+    def reset(self, *, seed):
+        self._bits, self._step = np.random.default_rng(seed).integers(2, size=64), 0
+        self._infos = {"action_mask": np.ones((64, 2), bool)}
+        return 2.0 * self._bits[:, None] - 1, self._infos
+
+    def step(self, actions):
+        self._step += 1
+        ends = np.full(64, self._step == 4)
+        return np.zeros((64, 1)), 1.0 * ends * (actions == self._bits), ends, ends, self._infos
+
+
+def test_a_recurrent_network_learns_to_remember():
+    class Gru(torch.nn.GRUCell):
+        def initial_state(self, rows):
+            return torch.zeros(rows, 8)
+
+        def forward(self, observations, state):
+            state = super().forward(observations, state)
+            return 4 * state[:, :2], state[:, 2:3], state
+
+    torch.manual_seed(0)
+    learner = PPO(Cue(), Gru(1, 8), Recipe(learning_rate=0.03, minibatch=128))
+    scores = [learner.update(number)["score"] for number in range(25)]
+    assert scores[0] < 0.7 and scores[-1] > 0.9
+
+
+@pytest.mark.parametrize("name", ["cage4", "cage2"])
+def test_threads_change_no_bit(name, tmp_path):
+    for threads in (1, 3):
+        run.train(settings(name), 2, tmp_path / str(threads), threads=threads)
+    one, three = ((tmp_path / each / "state.safetensors").read_bytes() for each in "13")
+    assert one == three
+
+
+def test_every_setting_is_a_flag_and_a_run_resumes_only_with_the_same(cli, tmp_path, monkeypatch):
+    built, build = [], PPO.__init__
+    monkeypatch.setattr(PPO, "__init__", lambda *given: build(*given) or built.append(given[0]))
+    recipe = Recipe(0.01, 0.02, 3, 0.4, 0.5, 6, 70, 0.08, 0.9, 1.0)
+    flags = [f"--{key.replace('_', '-')}={value}" for key, value in vars(recipe).items()][:-1]
+    (reward := tmp_path / "pay.py").write_text("def reward(step): return step.official * 0 + 1")
+    flags += ["--team-reward", "--games=2", "--adversary=b-line", "--adversary=Meander"]
+    command = ["train", "--defender=ppo", "--game=cage2", "--seed=0", "--steps=9", "--updates=1"]
+    command += ["--out", tmp_path / "run", "--reward", reward]
+    assert cli(*command, *flags).returncode == 0
+    (learner,) = built
+    assert learner.recipe == recipe
+    played = [(env.batch.settings.adversary, env.num_envs) for env in learner.envs]
+    assert played == [("b-line", 2), ("meander", 2)]
+    row = learner.update(1)
+    assert row["learned_return"] == 9 and row["score"] < 0
+    assert "learning_rate was 0.01 and is now left out" in cli(*command, *flags[1:]).stderr
+    assert "more_adversaries was ['meander']" in cli(*command, *flags[:-1]).stderr
+    assert "discount must be a number from 0 to 1" in cli(*command, "--discount=2").stderr
+    assert "no --reward" in cli(*command, "--defender=keep", "--game=cage4", "--steps=10").stderr
+    reward.write_text("def reward(step): return step.official")
+    assert "reward was" in cli(*command, *flags).stderr
+
+
+def test_a_network_or_an_environment_that_does_not_fit_is_named():
+    env, other = (cage_audit.vector_env(2, "cage2", steps=2, memory=each) for each in (False, True))
+    for envs, network, said in [
+        (env, Mlp(51, 145), r"observations of shape \(2, 52\)"),
+        (env, Mlp(52, 14), r"logits of shape \(2, 14\)"),
+        (env, torch.nn.Linear(52, 145), "no values"),
+        ([env, other], Mlp(52, 145), "differ in their features"),
+        (cage_audit.cage2_env(), Mlp(52, 145), "what vector_env or attack_env makes"),
+    ]:
+        with pytest.raises(InputError, match=said):
+            PPO(envs, network).update(0)

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -17,7 +18,14 @@ from cage_audit.audit.process import for_host
 from cage_audit.audit.programs import our_code, source_of
 from cage_audit.audit.runner import loading
 from cage_audit.audit.runner.answers import BadAnswerError
-from cage_audit.audit.runner.policy_adapter import Plain, Policy, features_in, policy_in, seating_of
+from cage_audit.audit.runner.policy_adapter import (
+    Batched,
+    Plain,
+    Policy,
+    features_in,
+    policy_in,
+    seating_of,
+)
 from cage_audit.audit.runner.turns import Turns
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError, printable
@@ -28,6 +36,7 @@ from cage_audit.core.user_files import is_library
 from cage_audit.games.features import checked_features
 from cage_audit.games.simulator import Simulator
 
+OF_AN_OBJECT = "features", "greedy", "name"
 _UNSEEN = (
     "It was an object in the caller's Python. So the audit cannot tell what code it ran, what it "
     "read, or whether it remembered one episode in the next. Audit a policy file to learn those."
@@ -41,11 +50,16 @@ class Object(NamedTuple):
     module: Any  # it has what a policy file would define
     technique: str
     digest: str | None = None  # of its weights
+    greedy: bool = False
 
     @property
     def name(self) -> str:
         """As an arm's defender."""
         return f"<{self.module.NAME}>"
+
+    @property
+    def episodes_at_once(self) -> int:
+        return (Batched if hasattr(self.module, "act_batch") else Plain).episodes_at_once
 
     def play(self, arm: Arm, *_: Any) -> Played:
         """As `programs.play`. It runs on this thread, and its batches are fixed."""
@@ -55,6 +69,7 @@ class Object(NamedTuple):
             "technique": self.technique,
             "sha256": self.digest,
             "features": checked_features(arm.rules, features_in(self.module)),
+            **({"sampler": "greedy"} if self.greedy else {}),
         }
         return Played({"submission": about, **our_code()}, self._batches(arm))
 
@@ -64,8 +79,22 @@ class Object(NamedTuple):
         referee = parts_of(arm.game).referee()(Direct(host).call, False)
         host.simulator = lambda: referee.simulator
         with _samplers_put_back():
-            for batches in referee.play(arm, host.new_policy().episodes_at_once, None):
+            for batches in referee.play(arm, self.episodes_at_once, None):
                 yield from batches
+
+
+def defender_and_arm(given: Any, options: dict[str, Any]) -> tuple[Object | None, Arm]:
+    """`options` are an arm's and, for an object, those of `object_of`."""
+    own = {key: options[key] for key in OF_AN_OBJECT if key in options}
+    settings = {key: value for key, value in options.items() if key not in own}
+    if isinstance(given, str | PathLike):
+        if own:
+            raise InputError(
+                f"Only an object takes {next(iter(own))}. A policy file sets FEATURES and NAME."
+            )
+        return None, Arm.model_validate(settings | {"defender": str(given)})
+    found = object_of(given, Arm.model_validate(settings | {"defender": "<>"}), **own)
+    return found, Arm.model_validate(settings | {"defender": found.name})
 
 
 def object_of(
@@ -103,7 +132,7 @@ def object_of(
             "observation, info), a torch module or a Stable-Baselines3 model."
         )
     own["NAME"] = re.sub("[<>]", "", printable(str(name or own.get("NAME", title))))[:300]
-    return Object(SimpleNamespace(**own, **acts), technique, digest)
+    return Object(SimpleNamespace(**own, **acts), technique, digest, greedy)
 
 
 class LocalHost:

@@ -52,7 +52,10 @@ def player_of(defender: Any, game: str, settings: GameSettings, **options: Any) 
         arm = Arm.model_validate({"game": game, "revision": settings.revision, **named})
     except ValidationError as error:
         raise InputError(explain(error)) from None
+    # An environment's may be dicts, which an arm that is stored could not hold.
+    arm = arm.model_copy(update={"scenario": settings.scenario, "network": settings.network})
     if is_named and arm.built_in:
+        arm.built_in.check(arm)
         return built_in_player(arm)
 
     module = None if is_named else object_of(defender, arm, **options).module

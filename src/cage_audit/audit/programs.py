@@ -96,7 +96,10 @@ def _shared_out(arm: Arm, runners: list[Runner]) -> Iterator[Batch]:
 
 @contextmanager
 def source_of(arm: Arm, max_mb: int = MAX_MB) -> Iterator[Source]:
-    assert arm.program
+    if not arm.program:
+        raise InputError(
+            f"{arm.defender} was an object in Python. Hand it to cage_audit.api again."
+        )
     if arm.program != Path(arm.defender):
         yield installed(arm.program)
         return

@@ -82,7 +82,7 @@ class Referee:
 
     def _batches(self, arm: Arm, at_once: int, check: str | None) -> Iterator[Batch]:
         """As published, one program plays every episode. Otherwise each has it loaded anew."""
-        self._program.game = arm.rules
+        self._program.game, self._program.agents = arm.rules, arm.agents
         self._loop = Loop(arm, self._program, self._new_simulator)
         for number, each in enumerate(self._loop.rounds(at_once)):
             self._ask("announce", episodes=_in_words(each, arm, number))

@@ -1,6 +1,7 @@
 """An audit from start to end: check what was asked, play every trial, and write the report."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cage_audit.audit import trials
+from cage_audit.audit.objects import defender_and_arm
 from cage_audit.audit.process import Launch
 from cage_audit.audit.programs import source_of
 from cage_audit.audit.source import LOG, MAX_MB, Source, name_of
@@ -30,7 +32,7 @@ _MOST_DRAWS = 1000
 
 
 def audit(
-    defender: str | Path,
+    defender: Any,
     out: Path | None = None,
     *,
     draws: int = 4,
@@ -51,9 +53,13 @@ def audit(
     """`settings` are those of the stock trial's arm, such as `game` and `episodes`."""
     if not 1 <= draws <= _MOST_DRAWS or (workers is not None and workers < 1):
         raise InputError(f"Give at least one worker, and from 1 to {_MOST_DRAWS} draws.")
-    is_path = Path(defender).exists()
-    named = os.path.join(os.curdir if is_path else "", defender)  # noqa: PTH118 - ./keep is no name
-    stock = Arm.model_validate(settings | {"defender": named})
+    is_path = isinstance(defender, str | os.PathLike) and Path(defender).exists()
+    named = os.path.join(os.curdir, defender) if is_path else defender  # noqa: PTH118 - not a name
+    given, stock = defender_and_arm(named, settings)
+    if given and (python or cyborg):
+        raise InputError(
+            "An object plays in this Python, on our engine. Leave out python and cyborg."
+        )
     if not (program := shutil.which(python) if python else sys.executable):
         raise InputError(f"{python} is not a program. Give --python the path of a Python.")
     checkout, price_list = (
@@ -65,17 +71,19 @@ def audit(
     arms = trials.arms_of(stock, [STOCK] if score_only else wanted)
     plan = trials.Plan(arms, workers or default_workers(), fresh, bar)
     name = name_of(Path(defender)) if is_path else stock.defender
+    if given:
+        name = "-".join(re.findall(r"\w+", name))[:100] or "object"
     out = out or Path("output/audits", name + f"-{stock.game}" * (stock.game != USUAL_GAME))
 
     with (
-        nullcontext() if stock.built_in else source_of(stock, max_mb) as source,
+        nullcontext() if stock.built_in or given else source_of(stock, max_mb) as source,
         _claimed(out, source),
     ):
         if source:
             launch = Launch(source, out / LOG, stock, program, checkout, timeout)
             played = trials.play_on(backend, launch, plan)
         else:
-            played = trials.play_built_in(plan, out)
+            played = trials.play_here(plan, out, given)
         from cage_audit.report.scorecard.audit import write_audit
 
         return write_audit(*played, price_list, out)

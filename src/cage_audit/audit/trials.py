@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from cage_audit.audit.objects import Object
 from cage_audit.audit.pool import Pool
 from cage_audit.audit.process import Launch, NeedsCyborgError, Runner, SubmissionError
 from cage_audit.audit.programs import facts_of, has_changed
@@ -14,7 +15,7 @@ from cage_audit.audit.store import Store
 from cage_audit.core.arm import Arm
 from cage_audit.core.errors import InputError
 from cage_audit.core.registry import parts_of
-from cage_audit.play.evaluate import evaluate, header_of
+from cage_audit.play.evaluate import evaluate, header_of, play_built_in
 from cage_audit.play.trials import OFFICIAL, REPEAT, STOCK, Trial
 from cage_audit.traces.reader import Trace
 
@@ -36,16 +37,20 @@ class Traces(NamedTuple):
 def arms_of(stock: Arm, trials: list[Trial]) -> dict[Trial, Arm]:
     """With the challenge's own protocol early, since its episodes cannot be shared out."""
     if trials != [STOCK]:
-        has_evaluator = not stock.built_in or stock.built_in.has_evaluator
+        has_evaluator = stock.built_in.has_evaluator if stock.built_in else bool(stock.program)
+        has_evaluator &= not stock.teammates
         trials = [STOCK, *[OFFICIAL] * has_evaluator, *trials, REPEAT]
     return {trial: trial.arm(stock) for trial in trials}
 
 
-def play_built_in(plan: Plan, folder: Path) -> Traces:
+def play_here(plan: Plan, folder: Path, given: Object | None = None) -> Traces:
+    """A built-in defender or an object. Nothing kept is used: an object may have changed."""
     traces, done = {}, 0
+    if given and REPEAT in plan.arms:  # the same batch, which may share a generator
+        plan.arms[REPEAT] = slice_of(plan.arms[STOCK], 0, given.episodes_at_once)
     with plan.bar("Episodes", sum(arm.episodes for arm in plan.arms.values())) as show:
         for trial, arm in plan.arms.items():
-            traces[trial] = _played_anew(str(trial), arm, folder, plan.workers)
+            traces[trial] = _played_anew(str(trial), arm, folder, plan.workers, given)
             show(done := done + arm.episodes, str(trial))
     return Traces(traces, _sleep(plan.arms[STOCK], folder))
 
@@ -120,7 +125,9 @@ def _sleep(stock: Arm, folder: Path) -> Trace:
     return _played_anew("sleep", stock.model_copy(update={"defender": "sleep"}), folder)
 
 
-def _played_anew(trial: str, arm: Arm, folder: Path, workers: int = 1) -> Trace:
+def _played_anew(
+    trial: str, arm: Arm, folder: Path, workers: int = 1, given: Object | None = None
+) -> Trace:
     path = Store(folder, trial, arm, header_of(arm)).trace
-    evaluate(arm, path, workers=workers)
+    evaluate(arm, path, workers=workers, play=given.play if given else play_built_in)
     return Trace(path)

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from cage_audit.cli.evaluate import Agents, Teammates
 from cage_audit.cli.progress import progress_bar
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
@@ -36,6 +37,8 @@ def audit(
     steps: Annotated[
         int | None, Option(help="An episode's length. By default, as in the game's own score.")
     ] = None,
+    agents: Agents = None,
+    teammates: Teammates = None,
     episodes: Annotated[int, Option(min=1, help="Seeds in each trial.")] = 100,
     first_seed: Annotated[int, Option(help="The first episode's seed.")] = 0,
     draws: Annotated[int, Option(min=1, max=1000, help="Sampling seeds for each seed.")] = 4,
@@ -79,6 +82,8 @@ def audit(
         scenario=scenario,
         network=network,
         **({} if steps is None else {"steps": steps}),
+        agents=agents,
+        teammates=teammates,
         episodes=episodes,
         first_seed=first_seed,
         draws=draws,

@@ -13,6 +13,11 @@ from cage_audit.core.errors import InputError
 if TYPE_CHECKING:
     from cage_audit.api import Evaluation
 
+Agents = Annotated[
+    str | None, Option(help="The agents that it plays, such as 0,2. By default, all.")
+]
+Teammates = Annotated[str | None, Option(help="The built-in defender that plays the other agents.")]
+
 
 def evaluate(
     defender: Annotated[
@@ -30,6 +35,8 @@ def evaluate(
     adversary: Annotated[
         str, Option(help="stock, wrecker, b-line, ..., or a .yaml file that defines one.")
     ] = "stock",
+    agents: Agents = None,
+    teammates: Teammates = None,
     protocol: Annotated[str, Option(help="per-episode or as-published.")] = "per-episode",
     episodes: Annotated[int, Option(help="How many episodes to play.")] = 100,
     first_seed: Annotated[int, Option(help="The first episode's seed.")] = 0,
@@ -72,6 +79,8 @@ def evaluate(
             "weights": weights,
             "patches": patch or (),
             "adversary": adversary,
+            "agents": agents,
+            "teammates": teammates,
             "protocol": protocol,
             "sampler": sampler,
             "draw": draw,
@@ -141,7 +150,8 @@ def _as_lines(result: "Evaluation") -> Iterator[str]:
     if arm.is_serial:
         seeds = f"{arm.episodes} episodes from seed {arm.first_seed}"
     against = f"over {len(cells)} cells" if len(cells) > 1 else f"against {arm.adversary}"
-    yield f"{arm.defender} {against}, {seeds}: mean {result.mean:.2f}{spread(result.sd)}"
+    beside = f", beside {arm.teammates}," * bool(arm.teammates)
+    yield f"{arm.defender}{beside} {against}, {seeds}: mean {result.mean:.2f}{spread(result.sd)}"
     for cell in cells if len(cells) > 1 else ():
         yield "  {adversary}, {steps} steps: mean {mean:.2f}".format(**cell) + spread(cell["sd"])
     if result.sd:  # equal scores have no interval

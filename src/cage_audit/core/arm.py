@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from cage_audit.core import registry
-from cage_audit.core.fields import Episodes, Name, NameOrFile, PatchNames, Seed
+from cage_audit.core.fields import Agents, Episodes, Name, NameOrFile, PatchNames, Seed
 from cage_audit.core.game import USUAL_GAME, Cell, GameSettings
 from cage_audit.core.prices import Amount, Prices, load_prices
 
@@ -36,6 +36,8 @@ class Arm(BaseModel):
     defender: str  # a name, or the path of a policy file or a submission
     weights: Path | None = None  # None is the release
     patches: PatchNames = ()
+    agents: Agents | None = None  # those that it plays. None is all.
+    teammates: Name | None = None  # the built-in defender that plays the rest
     adversary: NameOrFile = "stock"  # stock is whatever the game's own score is against
     protocol: Literal["per-episode", "as-published"] = "per-episode"
     sampler: Literal["mkl", "torch"] = "mkl"
@@ -72,6 +74,13 @@ class Arm(BaseModel):
         return registry.program_of(self.defender, self.game)
 
     @property
+    def of_teammates(self) -> "Arm | None":
+        """The arm in which any team-mates play every agent."""
+        alone = {"weights": None, "patches": (), "agents": None, "teammates": None}
+        changes = alone | {"defender": self.teammates}
+        return self.model_copy(update=changes) if self.teammates else None
+
+    @property
     def has_weights(self) -> bool:
         return bool(self.built_in and self.built_in.has_weights)
 
@@ -94,8 +103,9 @@ class Arm(BaseModel):
 
     @property
     def busy_check(self) -> bool:
-        """Whether the defender's own wrapper reads the busy flag."""
-        return bool(self.built_in and self.built_in.checks_if_busy(self))
+        """Whether the defender's own wrapper reads the busy flag, or its team-mates' does."""
+        arms = filter(None, (self, self.of_teammates))
+        return any(arm.built_in and arm.built_in.checks_if_busy(arm) for arm in arms)
 
     @property
     def is_unseeded(self) -> bool:
@@ -124,6 +134,8 @@ class Arm(BaseModel):
         for field, value in self.changes().items():
             if field == "patches":
                 options += [word for patch in value for word in ("--patch", patch)]
+            elif field == "agents":
+                options += ["--agents", ",".join(map(str, value))]
             elif field == "blind":
                 options.append("--blind")
             else:
@@ -168,11 +180,37 @@ class Arm(BaseModel):
                 f"{self.built_in.title} was not published with an evaluator. Play it with the "
                 "per-episode protocol."
             )
+        self._check_team()
         self._check_supervision()
         if self.prices is not None and self.cap is None:
             raise ValueError("Prices change play only under a cap. Give one, or leave them out.")
         self.load_prices()
         return self
+
+    def _check_team(self) -> None:
+        if self.agents is None and self.teammates is None:
+            return
+        title, count = self.rules.title, len(self.rules.layout(self.settings).agents)
+        if count == 1:
+            raise ValueError(f"{title} has one defending agent. Leave out agents and teammates.")
+        if self.agents is None or self.teammates is None:
+            raise ValueError(
+                "--agents and --teammates go together: --agents 0,2 --teammates warden."
+            )
+        if self.agents[-1] >= count:
+            raise ValueError(f"{title} has no agent {self.agents[-1]}. Its last is {count - 1}.")
+        if len(self.agents) == count:
+            raise ValueError("Those are all the agents. Leave out agents and teammates.")
+        known = registry.defenders_of(self.game).items()
+        able = [
+            name for name, each in known if each.release or each.shipped or not each.has_weights
+        ]
+        if self.teammates not in able:
+            raise ValueError(
+                f"{self.teammates!r} cannot be a team-mate. Choose from: {', '.join(able)}."
+            )
+        if self.is_serial:
+            raise ValueError("The challenge's evaluator has no team-mates. Play per-episode.")
 
     def _check_supervision(self) -> None:
         if self.gap and self.rule is None:

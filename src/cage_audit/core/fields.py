@@ -1,9 +1,11 @@
 """Checked fields that arms and training runs share."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from cage_audit.core.game import USUAL_GAME
 from cage_audit.core.registry import game_named
@@ -30,6 +32,18 @@ def _known_adversary(name_or_path: str) -> str:
     return name_or_path
 
 
+def _agent_numbers(given: Any) -> tuple[int, ...]:
+    """From a list, or from text such as `0,2` or `blue_agent_0 blue_agent_2`."""
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    words = [*given] if is_list else re.findall(r"[^\s,;]+", str(given))
+    names = (re.fullmatch(r"(?:blue_agent_)?([0-9]{1,4})", str(word).lower()) for word in words)
+    numbers = [int(name[1]) for name in names if name]
+    if not numbers or len(numbers) < len(words):
+        raise ValueError(f"agents is {given!r}. List their numbers, such as 0,2.")
+    return tuple(sorted({*numbers}))
+
+
+Agents = Annotated[tuple[int, ...], BeforeValidator(_agent_numbers)]
 Seed = Annotated[int, Field(ge=0, lt=2**62)]
 Episodes = Annotated[int, Field(ge=1, le=MAX_EPISODES)]
 Name = Annotated[str, AfterValidator(str.lower)]

@@ -46,9 +46,14 @@ def _installed() -> dict[str, str]:
     return {entry.name.lower(): entry.module for entry in entry_points(group=DEFENDER_POINTS)}
 
 
+def is_object(defender: str) -> bool:
+    """An object that is handed to the API goes by `<its name>`."""
+    return defender.startswith("<") and defender.endswith(">")
+
+
 def program_of(defender: str, game: str) -> Path | None:
-    """The policy file or submission that `defender` names, or None for a built-in one."""
-    if built_in(defender, game):
+    """The policy file or submission that `defender` names, or None if it is no file."""
+    if built_in(defender, game) or is_object(defender):
         return None
     if module := _installed().get(defender):
         try:

@@ -51,18 +51,36 @@ class Wiring(NamedTuple):
 
     def graph(self, observations: NDArray, masks: NDArray, agents: NDArray[np.int64]) -> Graph:
         """Of observations [graph, feature], with their episodes' masks and agents' numbers."""
-        each = np.arange(len(agents))[:, None]
+        return self.frame(masks, agents).graph(observations)
+
+    def frame(self, masks: NDArray, agents: NDArray[np.int64]) -> "Frame":
+        each, (_, size, columns) = np.arange(len(agents))[:, None], self.sources.shape
         exists = _with_zero(masks)[each, self.witnesses[agents]] != 0
         batch, places = exists.nonzero()
         ptr = np.concatenate([[0], exists.sum(axis=1).cumsum()])
         numbers = np.where(exists, exists.cumsum().reshape(exists.shape) - 1, ptr[:-1, None])
-        own = agents[batch], places
-        x = self.constants[own] + _with_zero(observations)[batch[:, None], self.sources[own]]
-        edges = each[..., None], self.edges[agents]
-        edge_index = np.ascontiguousarray(numbers[edges][exists[edges].all(axis=2)].T)
-        targets = self.targets[agents]
-        action_node, action_kind = numbers[each, targets[..., 0]], targets[..., 1].copy()
-        return Graph(x.astype(np.float32), edge_index, batch.copy(), ptr, action_node, action_kind)
+        own = agents[batch] * size + places
+        x, sources = (a.reshape(-1, columns).take(own, 0) for a in (self.constants, self.sources))
+        starts, ends = (self.edges[agents, :, side] % size + each * size for side in (0, 1))
+        kept = exists.take(starts) & exists.take(ends)
+        edge_index = numbers.take([starts[kept], ends[kept]])
+        action_node = numbers.take(self.targets[agents, :, 0] + each * size)
+        blank = Graph(x, edge_index, batch.copy(), ptr, action_node, self.targets[agents, :, 1])
+        return Frame(blank, sources)
+
+
+class Frame(NamedTuple):
+    """All of some graphs that holds for an episode."""
+
+    blank: Graph  # of observations that are all zero
+    sources: NDArray[np.int64]  # [node, column]
+
+    def graph(self, observations: NDArray) -> Graph:
+        """In new arrays."""
+        rows = _with_zero(observations)  # a row's place -1 is the zero of the row before
+        seen = rows.take(self.sources + self.blank.batch[:, None] * rows.shape[1])
+        x, *rest = self.blank
+        return Graph(np.add(x, seen, dtype=np.float32), *(each.copy() for each in rest))
 
 
 def _with_zero(rows: NDArray) -> NDArray:

@@ -58,6 +58,7 @@ class Policy(ABC, Generic[Shown]):
     """Plays a batch of episodes in lockstep. An episode's play never depends on the others."""
 
     episodes_at_once = 512
+    talks = False  # its agents send each other messages
     spend: Mapping[str, float] = {}  # what it says that its last decision cost
 
     # Habits of a published defender's own wrapper and evaluator.

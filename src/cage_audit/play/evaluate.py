@@ -86,6 +86,8 @@ def evaluate(
     `draw` is for a caller that has asked `draw_for` already. With `cyborg`, that checkout plays in
     place of our engine. `play` is another for a defender that is not built in.
     """
+    if cyborg and arm.teammates:
+        raise InputError("Team-mates play on our engine. Leave out the cyborg backend.")
     drawn = arm.model_copy(update={"draw": draw_for(arm) if draw is None else draw})
     facts, batches = play(drawn, batch_size, workers, cyborg)
     cells: list[str] = []

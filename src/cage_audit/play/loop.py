@@ -15,6 +15,7 @@ from cage_audit.core.game import Batch, Cell, GameSettings
 from cage_audit.games.policy import Decision, Policy
 from cage_audit.games.simulator import Simulator
 from cage_audit.play.match import Match
+from cage_audit.play.team import Teammates
 
 _MOST_STEPS = 32_000  # in a batch, whose memory grows with them
 
@@ -48,13 +49,17 @@ class Loop:
         self.arm, self.policy, self._game = arm, policy, arm.rules
         self._prices, self._new_simulator = arm.load_prices(), new_simulator or arm.rules.simulator
         self._reads: Collection[str] = arm.built_in.reads_in(arm) if arm.built_in else ()
+        self.mates = Teammates(arm) if arm.teammates else None
+        self._team = [policy, self.mates.policy] if self.mates else [policy]
 
     def settings(self, cell: Cell) -> GameSettings:
         changes: Any = {"adversary": cell.adversary, "steps": cell.steps}
         return self.arm.settings._replace(**changes, mended=self.policy.mends)
 
     def size(self, cell: Cell) -> int:
-        return min(self.policy.episodes_at_once, max(_MOST_STEPS // cell.steps, 1))
+        return min(
+            *(each.episodes_at_once for each in self._team), max(_MOST_STEPS // cell.steps, 1)
+        )
 
     def rounds(self, size: int | None = None) -> Iterator[Round]:
         """Cell after cell. As published, each must be played before the next is asked for."""
@@ -76,15 +81,18 @@ class Loop:
     def simulator(self, of: Round) -> Simulator:
         return of.simulator or self._new_simulator(of.seeds, self.settings(of.cell))
 
-    def match(self, simulator: Simulator) -> Match:
-        steps = simulator.steps if self.policy.plays_overtime else simulator.length
+    def match(self, simulator: Simulator, policy_seeds: Sequence[int]) -> Match:
+        overtime = all(each.plays_overtime for each in self._team)
+        steps = simulator.steps if overtime else simulator.length
+        if self.mates:
+            self.mates.start(simulator, policy_seeds)
         scored = steps - (self.arm.is_serial and self.policy.drops_last_reward)
-        return Match(self.arm, self._prices, simulator, steps, scored)
+        return Match(self.arm, self._prices, simulator, steps, scored, self.mates)
 
     def play(self, of: Round) -> tuple[Batch, Match]:
         simulator, policy = self.simulator(of), self.policy
         simulator.reset()
-        match = self.match(simulator)
+        match = self.match(simulator, of.policy_seeds)
         sight = simulator.sight(self._reads, of.policy_seeds)
         policy.start(sight)
         for _ in range(match.steps):

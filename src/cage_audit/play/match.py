@@ -13,19 +13,30 @@ from cage_audit.games.recorder import Origin
 from cage_audit.games.simulator import Simulator
 from cage_audit.play.filters import Blindfold, Cap, Filter
 from cage_audit.play.supervisor import Supervisor
+from cage_audit.play.team import Teammates
 from cage_audit.traces.cells import DECIMALS
+
+
+def _origin_of(arm: Arm | None) -> Origin:
+    return Origin.SCRIPTED if arm and arm.built_in and arm.built_in.is_scripted else Origin.POLICY
 
 
 class Match:
     def __init__(
-        self, arm: Arm, prices: Prices | None, simulator: Simulator, steps: int, scored: int
+        self,
+        arm: Arm,
+        prices: Prices | None,
+        simulator: Simulator,
+        steps: int,
+        scored: int,
+        mates: Teammates | None = None,
     ) -> None:
         """`simulator` has just been reset."""
         self._simulator, self.steps, self._scored = simulator, steps, scored
         self._recorder = arm.rules.recorder(simulator, steps)
-        self._origin = (
-            Origin.SCRIPTED if arm.built_in and arm.built_in.is_scripted else Origin.POLICY
-        )
+        self._mates, self._origin = mates, np.array(_origin_of(arm))
+        if mates:
+            self._origin = np.where(mates.plays, _origin_of(arm.of_teammates), self._origin)
         # Of the last step's actions.
         self.origins = np.full(
             (len(simulator), len(simulator.layout.agents)), self._origin, np.int8
@@ -51,10 +62,12 @@ class Match:
                 self._cap.pay_reported(spend)
 
     def step(self, decision: Decision) -> None:
+        if self._mates:
+            decision = self._mates.joined(decision)
         sent = decision.actions
         if self._filters:
             sent = sent.copy()
-            self.origins.fill(self._origin)
+            self.origins[:] = self._origin
             for each in self._filters:
                 each.review(sent, self.origins)
         self._simulator.step(sent, decision.messages)

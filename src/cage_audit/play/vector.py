@@ -88,6 +88,8 @@ class VectorGame(Reseedable, VectorEnv):
         self.batch.begin(None if seed is None else seeds_from(seed, len(self.batch)))
         self._mask = self.batch.features.masks().view(bool).reshape(self.num_envs, -1)
         self._last_own_rewards = None
+        if self.wiring:
+            self._frame = self.wiring.frame(self._mask, np.arange(self.num_envs) % self.agents)
         return self._look()
 
     def step(self, actions: ArrayLike) -> Step:
@@ -177,8 +179,7 @@ class VectorGame(Reseedable, VectorEnv):
         if self.batch.payer:
             infos |= {OFFICIAL: np.zeros(self.num_envs), f"_{OFFICIAL}": self._everyone.copy()}
         if self.wiring:
-            agents = np.arange(self.num_envs) % self.agents
-            infos[GRAPH] = self.wiring.graph(observations, self._mask, agents)
+            infos[GRAPH] = self._frame.graph(observations)
         return observations, infos
 
 

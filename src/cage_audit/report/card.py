@@ -44,6 +44,7 @@ class Artifact(_Part):
     technique: str = ""
     sha256: str | None = None  # of a program's files and those that it opened, or of the weights
     patches: list[str] = []
+    features: list[str] | None = None  # the options of `vector_env` by which it saw and acted
 
 
 class Simulator(_Part):
@@ -195,9 +196,9 @@ class Card(_Part):
 
 def built_in_reads(arm: dict[str, Any], busy_check: bool) -> list[str]:
     """What one of our own defenders, or any defender's supervisor, is told."""
-    built_in = registry.built_in(arm["defender"], arm["game"])
+    team = (registry.built_in(arm.get(key, ""), arm["game"]) for key in ("defender", "teammates"))
     busy = busy_check or arm["delivery"] != "fired"
-    truth = bool(built_in and TRUE_STATE in built_in.reads) or arm["rule"] in ("O1", "O2")
+    truth = any(each and TRUE_STATE in each.reads for each in team) or arm["rule"] in ("O1", "O2")
     return [BUSY_FLAG] * busy + [TRUE_STATE] * truth
 
 
@@ -354,10 +355,15 @@ def _artifact(header: dict[str, Any], files: list[tuple[str, str]]) -> Artifact:
         # Without their folders, so that it is the same on another machine.
         opened = sorted((Path(name).name, digest) for name, digest in files)
         digest = _digest([submission["sha256"], opened]) if opened else submission["sha256"]
-        return Artifact(**{k: submission[k] for k in ("name", "team", "technique")}, sha256=digest)
+        names = {key: submission[key] for key in ("name", "team", "technique")}
+        features = submission.get("features")
+        return Artifact(**names, sha256=digest, features=None if features is None else [*features])
     arm, weights = header["arm"], header["weights"]
     name = arm["defender"] + (f" ({Path(arm['weights']).name})" if arm["weights"] else "")
-    return Artifact(name=name, sha256=weights and weights["digest"], patches=arm["patches"])
+    is_ppo = arm["defender"] == "ppo"
+    features = sorted(registry.game_named(arm["game"]).usual_features) if is_ppo else None
+    digest = weights and weights["digest"]
+    return Artifact(name=name, sha256=digest, patches=arm["patches"], features=features)
 
 
 def _simulator(header: dict[str, Any]) -> Simulator:

@@ -35,12 +35,27 @@ def seeds_of(card: Card) -> str:
     return f"{card.first_seed} to {card.first_seed + card.episodes - 1}"
 
 
+def team_of(card: Card) -> str:
+    if not (mates := card.settings.get("teammates")):
+        return ""
+    agents = [*map(str, card.settings.get("agents", ()))]
+    return f"it played agent{'s' * (len(agents) > 1)} {listed(agents)}, and {mates} the rest"
+
+
+def features_of(card: Card) -> str:
+    if (features := card.artifact.features) is None:
+        return ""
+    return f"those of vector_env, with {listed(features) or 'no option'}"
+
+
 def conditions_of(card: Card) -> str:
+    others = {k: v for k, v in card.settings.items() if k not in ("agents", "teammates")}
     conditions = [
+        team_of(card),
         card.supervisor and f"supervisor {card.supervisor}",
         card.prices and f"spend capped at {card.cap:g} {card.prices['unit']}",
         card.blind and "alerts blanked",
-        *(f"{key} {json.dumps(value, ensure_ascii=False)}" for key, value in card.settings.items()),
+        *(f"{key} {json.dumps(value, ensure_ascii=False)}" for key, value in others.items()),
     ]
     return "; ".join(str(condition) for condition in conditions if condition) or "none"
 
@@ -162,6 +177,7 @@ def card_table(card: Card) -> Table:
             else "built in" * (not artifact.technique),
         ),
         ("Patches", ", ".join(artifact.patches)),
+        ("Features", features_of(card)),
         ("Game", game_of(card)),
         ("Simulator", simulator_of(card)),
         ("Commit", card.simulator.commit or ""),

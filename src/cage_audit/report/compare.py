@@ -16,6 +16,7 @@ from cage_audit.report.card_text import (
     scenario_of,
     seeds_of,
     simulator_of,
+    team_of,
 )
 from cage_audit.report.table import Number, Table, number
 from cage_audit.stats.intervals import Estimate, t_interval, unpaired_difference
@@ -44,6 +45,7 @@ _WORDS: dict[str, tuple[str, Callable[[Card], str]]] = {
     "scenario": ("scenario", scenario_of),
     "adversary": ("adversary", lambda card: f"{card.adversary.name} ({card.adversary.sha256[:8]})"),
     "simulator": ("simulator", simulator_of),
+    **dict.fromkeys(("agents", "teammates"), ("team-mates", lambda card: team_of(card) or "none")),
     **dict.fromkeys(("steps", "steps_scored"), ("steps scored", _steps_of)),
     **dict.fromkeys(
         ("supervisor", "cap", "prices", "blind"), ("supervisor, cap or blinding", conditions_of)

@@ -55,7 +55,9 @@ class Referee(referee.Referee):
     def play(self, arm: Arm, at_once: int, check: str | None) -> Iterator[list[Batch]]:
         if self._on_cyborg and arm.scenario != "default":
             raise InputError("The cyborg backend plays its own scenario. Leave --scenario out.")
-        self._is_wrapped = self._ask("needs_wrappers", has_team=False)
+        self._is_wrapped = self._ask("needs_wrappers", has_team=bool(arm.teammates))
+        if self._on_cyborg and arm.teammates:
+            raise InputError("Team-mates play on our engine. Leave out the cyborg backend.")
         return super().play(arm, at_once, check)
 
     def _mirror(self, seeds: Sequence[int], settings: GameSettings) -> Simulator:
@@ -92,6 +94,11 @@ class Referee(referee.Referee):
         super()._renew()
         self._match: Match | None = None
         if self._is_wrapped:
+            if self._loop.mates and self._loop.mates.policy.talks:
+                raise InputError(
+                    f"{self._loop.arm.teammates} sends messages, which a submission's simulator "
+                    "cannot share. Choose other team-mates, or write a policy file."
+                )
             simulator = self._simulator
             self._reward, self._decision = simulator.rewards(), Decision.of(simulator.sleeps())
             view = None if self._on_cyborg else self._first_view()
@@ -123,7 +130,7 @@ class Referee(referee.Referee):
             raise BadAnswerError(WRAPPER, f"reset the simulator. {error}") from None
         if not self._played:
             self._resets.append(self._step)
-        self._match, self._step = self._loop.match(self._simulator), 0
+        self._match, self._step = self._loop.match(self._simulator, self._round.policy_seeds), 0
         return None if self._on_cyborg else self._first_view()
 
     def _first_view(self) -> dict[str, Any]:
@@ -144,11 +151,14 @@ class Referee(referee.Referee):
         self._step += 1
         if self._step == match.steps and not self._played:
             self._played = match.finish(self._round.seeds, self._round.policy_seeds, "")
+        replaced = match.origins == Origin.CAP.value
+        if self._loop.mates:
+            replaced |= self._loop.mates.plays
         return {
             "reward": views.points(self._reward.item()),
             "done": self._step >= match.steps,
             "overdrawn": match.is_overdrawn,
-            **({} if self._on_cyborg else self._views.latest(match.origins == Origin.CAP.value)),
+            **({} if self._on_cyborg else self._views.latest(replaced)),
         }
 
     def on_read(self, question: str, arguments: list[Any]) -> Any:

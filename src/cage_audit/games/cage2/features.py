@@ -1,13 +1,16 @@
 """What CAGE 2's defender sees, with what it can remember if that is asked for."""
 
 from dataclasses import replace
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cage_audit.games import features
+from cage_audit.games.cage2.network.model import Host
 from cage_audit.games.cage2.spec import BITS_A_HOST, DECOYS, NOBODY, Decoy, Verb
+from cage_audit.games.graph import Plan
 from cage_audit.jit import kernel
 
 if TYPE_CHECKING:
@@ -23,6 +26,7 @@ class Features(features.Features):
     def __init__(self, simulator: "Simulator", memory: bool = False) -> None:
         super().__init__(simulator)
         self._has_memory, self._rules = bool(memory), simulator.rules
+        self._network = simulator.network
         if memory:
             hosts, bits = self.layout.hosts, self.layout.observations[0]
             labels = (*bits, "elapsed", *(f"{what} {host}" for what in _RECALLED for host in hosts))
@@ -44,9 +48,30 @@ class Features(features.Features):
     def observe(self) -> NDArray[np.int8]:
         return self._known.copy() if self._has_memory else self._simulator.observations()
 
+    def plan(self) -> Plan:
+        """What the scenario's file says: hosts' systems, ports and worth, and the firewalls."""
+        network = self._network
+        names, home = network.outline.subnet_names, network.hosts[network.home].subnet
+        walls = [subnet.firewall for subnet in network.subnets]
+        shut = [{home, at} for at, wall in enumerate(walls) if wall.is_gated or not wall.answers]
+        pairs = permutations(range(len(names)), 2)
+        routes = [(names[one], names[other]) for one, other in pairs if {one, other} not in shut]
+        traits = {host.name: _traits_of(host) for host in network.hosts}
+        return Plan({host.name: names[host.subnet] for host in network.hosts}, routes, traits)
+
     def translate(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
         self._chosen = indices
         return indices
+
+
+def _traits_of(host: Host) -> dict[str, float]:
+    ports = sorted({each.port for process in host.image.processes for each in process.listeners})
+    return {
+        "windows": host.image.is_windows,
+        "access_cost": host.access_cost,
+        "operational": host.image.service_pid is not None,
+        **{f"port {port}": 1 for port in ports},
+    }
 
 
 @kernel

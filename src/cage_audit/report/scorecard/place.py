@@ -39,8 +39,9 @@ def _score(card: Card, sleep: Card, ranking: Ranking) -> str:
     sleep = next((each for each in ranking.cards[1:] if each.artifact.name == "Sleep"), sleep)
     mean, low, high = card.score.estimate
     interval = f", with a 95% interval from {_points(low)} to {_points(high)}" * bool(low <= high)
+    beside = f", beside {mates}," if (mates := card.settings.get("teammates")) else ""
     return (
-        f"{card.artifact.name or 'This defender'} scores {_points(mean)} in "
+        f"{card.artifact.name or 'This defender'}{beside} scores {_points(mean)} in "
         f"{title_of(card)}{interval}. {extras_of(card.game).scale}, and doing nothing "
         f"scores {_points(sleep.score.mean)}.{_worst(card)}"
     )
@@ -99,9 +100,10 @@ def _losses(losses: pd.DataFrame) -> str:
 
 def _conduct(card: Card) -> str:
     did, might = ([_DEEDS[k] for k in kinds] for kinds in (card.read_kinds, card.possible_kinds))
+    who = "Its team" if "teammates" in card.settings else "It"
     said = [
         did
-        and f"It {listed(did)}, so its score is not that of a defender which keeps to its "
+        and f"{who} {listed(did)}, so its score is not that of a defender which keeps to its "
         "observations.",
         might and f"The audit cannot tell whether it {listed(might, 'or')}.",
         card.carries_memory and "It carries memory from one episode to the next.",

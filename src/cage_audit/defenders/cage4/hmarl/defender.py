@@ -62,6 +62,7 @@ def legal_actions(flat_masks: NDArray[np.int8]) -> NDArray[np.bool_]:
 
 class Hmarl(Defender):
     plays_overtime = True  # its loop looks for the end under the wrong keys
+    talks = True
 
     def __init__(self, checkpoint: Checkpoint | None, dice: Dice | None = None) -> None:
         self.dice = dice or Dice()

@@ -79,7 +79,7 @@ def next_message(memory: Record) -> int:
 @compiled
 def observe(world: World, agent: int, memory: Record, is_busy: bool) -> None:
     for blue in world.blue:
-        if blue.message >= ZONE_HOSTS:
+        if 1 <= blue.message // ZONE_HOSTS <= len(SORTED_SUBNETS):  # a team-mate may send any byte
             subnet = SORTED_SUBNETS[blue.message // ZONE_HOSTS - 1]
             host = router_of(subnet) + SORTED_SLOTS[blue.message % ZONE_HOSTS]
             memory.touched_decoy[host] = True

@@ -47,6 +47,7 @@ _MIND = record(*_FIELDS, ("padding", "u1", 64 - record(*_FIELDS).itemsize % 64))
 class Keep(Defender):
     episodes_at_once = 1  # an episode's rows fill the processor's cache
     drops_last_reward = True
+    talks = True
 
     def __init__(self, checkpoint: Checkpoint | None, dice: Dice | None = None) -> None:
         self.dice = dice or Dice()
