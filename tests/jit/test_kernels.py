@@ -49,6 +49,11 @@ def test_an_edit_is_followed_however_its_module_is_imported(toy, tmp_path):
     assert toy("print(total(1))") == ["2103"]
 
 
+def test_compiling_draws_nothing_from_the_stream_that_cyborg_programs_seed(toy):
+    code = "import random; was = random.getstate(); print(total(1), random.getstate() == was)"
+    assert toy(code) == ["1102", "True"]
+
+
 def test_a_changed_constant_counts_in_its_own_process_alone(toy):
     assert toy("relative.FACTOR = 5; by_module.TABLE[0] = 0; print(total(1))") == ["1005"]
     changes = """

@@ -90,11 +90,10 @@ def _watch(stored: Any) -> None:
 
 @cache
 def _announce_compiling() -> None:
-    from rich.console import Console
-
-    console = Console(stderr=True)
-    if console.is_terminal or console.is_jupyter:  # a program's log stays as it would be
-        console.print("cage-audit is compiling for this processor. This happens only once.")
+    """Not with rich, whose import draws from Python's `random`, and so from CAGE 2's stream."""
+    is_watched = sys.stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+    if is_watched:  # a program's log stays as it would be
+        sys.stderr.write("cage-audit is compiling for this processor. This happens only once.\n")
 
 
 @cache
