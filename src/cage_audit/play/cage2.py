@@ -81,8 +81,7 @@ class Cage2Env(Reseedable, gymnasium.Env):
         except (TypeError, OverflowError):
             raise out_of_range("Blue", repr(action), len(self.action_labels)) from None
         simulator.step(self._action)
-        observation = simulator.observations()[0, 0].astype(np.float32)
-        reward, info = simulator.rewards().item(), {}
+        observation, reward, info = simulator.observed_alone(), simulator.rewards().item(), {}
         if payer := self.batch.payer:
             payer.update()
             reward, info = payer.paid.item(), {OFFICIAL: reward}

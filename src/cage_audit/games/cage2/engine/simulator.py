@@ -68,27 +68,30 @@ class Simulator(simulator.Simulator):
         self._rewards.fill(0)
 
     def _step(self, actions: NDArray[np.int64], messages: object) -> None:
-        if not self._play(actions):
+        play = step_worlds if self.threads == 1 else self._step_in_threads
+        if not play(self.worlds, self.rules, actions, self._observations, self._rewards):
             check_indices(actions, self.layout.agents, self.layout.action_counts)
             raise InputError(
                 f"Meander has taken every host that it can find on {self.network.name}, and "
                 "CybORG's crashes here. Give it a way to Op_Server0, or choose another adversary."
             )
 
-    def _play(self, actions: NDArray[np.int64]) -> bool:
-        if self.threads == 1:
-            return step_worlds(self.worlds, self.rules, actions, self._observations, self._rewards)
-
-        def play(worlds: NDArray, *rest: NDArray) -> bool:
-            return step_worlds(worlds, self.rules, *rest)
+    def _step_in_threads(
+        self, worlds: NDArray, rules: NDArray, actions: NDArray, *outputs: NDArray
+    ) -> bool:
+        def play(part: NDArray, *rest: NDArray) -> bool:
+            return step_worlds(part, rules, *rest)
 
         if actions.min() < 0 or actions.max() >= self.layout.action_counts[0]:
             return False  # before any thread has begun
-        arrays = self.worlds, actions, self._observations, self._rewards
-        return all(share(self.threads, play, *arrays))
+        return all(share(self.threads, play, worlds, actions, *outputs))
 
     def _observe(self) -> NDArray[np.int8]:
         return self._observations.copy()
+
+    def observed_alone(self) -> NDArray[np.float32]:
+        """The first world's, in one copy: a single environment's step is mostly such overhead."""
+        return self._observations[0, 0].astype(np.float32)
 
     def rewards(self) -> NDArray[np.float64]:
         return self._rewards
