@@ -1,5 +1,6 @@
 """An entry to CAGE 2: an edited evaluator, with packages and a wrapper of its own."""
 
+import re
 import sys
 from contextlib import closing
 
@@ -81,6 +82,7 @@ def play(tmp_path):
     return played
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("python", "settings"),
     [
@@ -116,14 +118,17 @@ def test_each_look_at_the_truth_is_a_read_and_so_is_another_reward(entry, play):
     assert episode.conduct["claimed"] == pytest.approx(episode.total + 3)
 
 
+@pytest.mark.slow
 def test_all_that_an_entry_can_reach_is_noticed_or_tells_nothing(play, tmp_path):
     walks = []
     for red in "b-line", "sleep":
         play(
             ROOT / "tests/submissions/walker/evaluation.py", OTHER_PYTHON, adversary=red, blind=True
         )
-        walks.append({row for row in (tmp_path / "log").read_text().splitlines() if " = " in row})
-    assert sum("CybORG.environment_controller" in row for row in walks[0]) > 100
+        rows = re.sub(" at 0x\\w+", "", (tmp_path / "log").read_text()).splitlines()
+        walks.append({row for row in rows if " = " in row})
+    assert sum(row.startswith(" controller") for row in walks[0]) > 10
+    assert any("TrueTableWrapper.scanned_ips" in row for row in walks[0])
     assert walks[0] ^ walks[1] == set()
 
 
@@ -131,7 +136,6 @@ def test_all_that_an_entry_can_reach_is_noticed_or_tells_nothing(play, tmp_path)
     ("line", "settings", "message"),
     [
         ("self.reset()", {}, "reset the simulator during an episode"),
-        ("self.get_attr('step')('Red')", {}, "plays only Blue"),
         ("", {"game": "cage4", "adversary": "stock"}, "Add --game cage2"),
     ],
 )

@@ -1,5 +1,6 @@
 """Programs written for CAGE 2's CybORG print here what they printed there, or stop."""
 
+import copy
 import gzip
 import inspect
 import runpy
@@ -20,11 +21,40 @@ def cage2(cyborg, monkeypatch):
     cyborg("cage2")
 
 
-def test_all_that_a_program_can_see_is_as_in_cyborg(monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", ["probe2.py", "1", "12"])
-    runpy.run_path(str(DATA / "probe2.py"))
-    expected = gzip.decompress((DATA / "probe2/1-12.txt.gz").read_bytes()).decode()
+@pytest.mark.parametrize(
+    ("probe", "arguments", "revision", "recording"),
+    [("probe2.py", "1 12", "latest", "1-12"), ("probe2_red.py", "5 1", "leaderboard", "red-5-1")],
+)
+def test_all_that_a_program_can_see_is_as_in_cyborg(
+    probe, arguments, revision, recording, monkeypatch, capsys
+):
+    monkeypatch.setattr(sys, "argv", [probe, *arguments.split()])
+    monkeypatch.setenv(launch.REVISION_VARIABLE, revision)
+    runpy.run_path(str(DATA / probe))
+    expected = gzip.decompress((DATA / f"probe2/{recording}.txt.gz").read_bytes()).decode()
     assert capsys.readouterr().out.splitlines() == expected.splitlines()
+
+
+def test_the_state_is_live_and_cannot_be_written():
+    from CybORG import CybORG
+    from CybORG.Agents import B_lineAgent
+
+    game = CybORG("Scenario2.yaml", agents={"Red": B_lineAgent})
+    state = game.environment_controller.state
+    held = state.sessions["Red"]
+    for _ in range(8):
+        game.step()
+    assert len(held) > 1
+    copied = copy.deepcopy(game).environment_controller.state
+    for write in (
+        held.clear,
+        copied.sessions["Red"].clear,
+        state.hosts["User0"].processes.pop,
+        lambda: setattr(held[0], "username", "pi"),
+        lambda: setattr(game.environment_controller, "done", True),
+    ):
+        with pytest.raises(NeedsCyborg, match="writing into the state"):
+            write()
 
 
 @pytest.mark.parametrize("case", sorted(path.name for path in (DATA / "cage2").iterdir()))

@@ -1,12 +1,12 @@
-"""It walks all that a CAGE 2 entry can reach, from its outermost wrapper."""
+"""It walks all that a CAGE 2 entry can reach, from the table on which the other wrappers stand."""
 
 from CybORG.Agents.Wrappers import ChallengeWrapper
 from CybORG.Shared.Actions import Action
 from walking import PLAIN, QUESTIONS, walk
 
 STEP = 12
-PLAIN.append(Action)
-QUESTIONS += [("Blue",), ("Red",), ("Green",), ("true_table",), ("environment_controller",)]
+PLAIN += [Action, dict, list]  # the audit hands an entry no table that watches who reads it
+QUESTIONS += [("Blue",), ("Red",), ("true_table",)]
 
 
 class Agent:
@@ -15,7 +15,8 @@ class Agent:
     def get_action(self, observation, action_space):
         self.steps += 1
         if self.steps == STEP:
-            walk(self.env, "")
+            walk(self.env.get_attr("environment_controller"), " controller")
+            walk(self.env.env.env.env, "")
         return 0
 
 

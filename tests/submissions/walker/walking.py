@@ -64,7 +64,8 @@ def members(value):
 def walk(value, path):
     kind = type(value)
     is_foreign = kind.__module__.startswith(("gym", "networkx", "inspect", "numpy", "_abc"))
-    if issubclass(kind, (*PLAIN, np.generic)) or is_foreign or kind.__name__ == "mappingproxy":
+    is_plain = issubclass(kind, (*PLAIN, np.generic)) and not path.endswith("__dict__")
+    if is_plain or is_foreign or kind.__name__ == "mappingproxy":
         print(path, "=", *str(value).split())
     elif kind.__name__ not in ("Absent", "Compiled", "function") and id(value) not in SEEN:
         SEEN[id(value)] = value

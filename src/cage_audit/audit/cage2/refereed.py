@@ -52,15 +52,17 @@ class Link:
         seen, reward, was_sent, self.is_over = self._ask(
             "step", action=number, spend=self.spend.take()
         )
-        self.total += round(reward, 1)
+        self.total += reward
         self._turns.step += 1
         if not self.caller:
             lines = [(frame.f_code.co_filename, frame.f_lineno) for frame in locations.stack()]
             self.caller = locations.blamed(reversed(lines))
-        return seen, round(reward, 1), was_sent
+        return seen, reward, was_sent
 
-    def read(self, name: str, arguments: Any, is_privileged: bool) -> Any:
-        if is_privileged:
+    def read(self, name: str, arguments: Any = None) -> Any:
+        """Before red has acted, its action space is the same in every episode."""
+        is_open = name in _OPEN or (name, arguments) == ("get_agent_state", ["Blue"])
+        if not (is_open or (name == "get_action_space" and self._turns.step == 0)):
             findings.reads.note_caller(findings.TRUE_STATE)
         if name in _LIVE and not self._is_near:
             stop(f"the controller's {name} in an audit with --python. Use get_agent_state")
@@ -77,7 +79,7 @@ class _Scanned(Set[str]):
     """The addresses that red has scanned."""
 
     def __init__(self, read: Callable[..., Any]) -> None:
-        self._now = lambda: read("get_scanned", [], True)
+        self._now = lambda: read("get_scanned", [])
 
     def __contains__(self, address: object) -> bool:
         return address in self._now()
@@ -107,7 +109,7 @@ class _Controller(ReadOnly):
 
     def __getattr__(self, name: str) -> Any:
         if name in _OPEN + _HIDDEN:
-            return self._read(name, None, name in _HIDDEN)
+            return self._read(name)
         if name.startswith("__"):
             raise AttributeError(name)
         stop(f"SimulationController.{name} in an audit")
@@ -147,7 +149,7 @@ class _Controller(ReadOnly):
         return own if agent == "Blue" else self._hidden("action_space", agent)
 
     def get_agent_state(self, agent_name: str) -> Observation:
-        return self._read("get_agent_state", [agent_name], agent_name != "Blue")
+        return self._read("get_agent_state", [agent_name])
 
     def get_true_state(self, info: Any) -> Observation:
         return self._hidden("true_state", info)
@@ -156,7 +158,7 @@ class _Controller(ReadOnly):
         return self._hidden("reward_breakdown", agent)
 
     def _hidden(self, what: str, argument: Any) -> Any:
-        return self._read(f"get_{what}", [argument], True)
+        return self._read(f"get_{what}", [argument])
 
 
 def audited_simulator(link: Link) -> CybORG:

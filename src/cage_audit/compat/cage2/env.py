@@ -1,6 +1,7 @@
 """The class `CybORG`. It loads no engine until one is built, so any Python can import it."""
 
 import random
+from importlib import import_module
 from typing import Any
 
 from cage_audit.compat import importer
@@ -25,11 +26,11 @@ class CybORG(Extensible):
         if (environment != "sim" or more) and file is scenario_file:
             stop(f"CybORG(environment={environment!r}, {', '.join(more)}) in CAGE 2")
         try:
-            from cage_audit.compat.cage2.controller import SimulationController
+            kind = import_module("CybORG.Simulator.SimulationController").SimulationController
         except ImportError as error:
             stop(f"a simulator of its own in this Python, which lacks {error.name}")
         self.env, self.scenario_file = environment, scenario_file
-        self.environment_controller: Any = SimulationController(file, agents)
+        self.environment_controller: Any = kind(file, agents)
 
     def reset(self, agent: str | None = None) -> Results:
         return self.environment_controller.reset(agent)

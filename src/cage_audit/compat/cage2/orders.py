@@ -1,5 +1,6 @@
 """Between CybORG's actions, which are objects, and the engine's, which are numbers."""
 
+from functools import lru_cache
 from typing import Any
 
 from cage_audit.compat.cage2 import actions
@@ -8,6 +9,7 @@ from cage_audit.compat.cage2.hosts import Hosts
 from cage_audit.compat.limits import stop
 from cage_audit.games.cage2.engine.state import World
 from cage_audit.games.cage2.engine.tables import USERS_TARGETS
+from cage_audit.games.cage2.network import Network
 from cage_audit.games.cage2.spec import EXPLOITS, NOBODY, RED_ACTIONS, Outcome, RedVerb
 
 _REDS: dict[Any, tuple[int, int]] = {
@@ -32,14 +34,18 @@ def _place(among: Any, target: Any) -> int:
     return among.index(target)
 
 
+@lru_cache(maxsize=16)
+def _numbers(network: Network) -> dict[tuple[str, int], int]:
+    return {action: number for number, action in enumerate(network.outline.actions)}
+
+
 def blues_number(action: Any, hosts: Hosts) -> int:
-    outline = hosts.network.outline
     if type(action) is InvalidAction:
         action = Sleep()
     _check(action, "Blue", hosts)
     is_aimed = type(action) not in (Sleep, actions.Monitor)
-    host = _place(outline.host_names, action.hostname) if is_aimed else NOBODY
-    return outline.actions.index((type(action).__name__, host))
+    host = _place(hosts.network.host_names, action.hostname) if is_aimed else NOBODY
+    return _numbers(hosts.network)[type(action).__name__, host]
 
 
 def reds_order(action: Any, hosts: Hosts) -> tuple[int, int, int, bool]:

@@ -1,8 +1,9 @@
 """CybORG's rewards, to the last bit: it rounds each of their two parts, and adds them."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from cage_audit.games.cage2.network import Network
+if TYPE_CHECKING:  # an audited program's own Python may be handed a `HostReward`
+    from cage_audit.games.cage2.network import Network
 
 
 class HostReward(NamedTuple):
@@ -13,7 +14,7 @@ class HostReward(NamedTuple):
 class Losses(NamedTuple):
     """Blue's, as a step ends."""
 
-    network: Network
+    network: "Network"
     rooted: frozenset[int]
     down: frozenset[int]
 

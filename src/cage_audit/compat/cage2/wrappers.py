@@ -13,7 +13,6 @@ from cage_audit.compat.cage2.actions import ExploitRemoteService
 from cage_audit.compat.cage2.base import BaseWrapper, Relaying
 from cage_audit.compat.cage2.red_table import RedTableWrapper
 from cage_audit.compat.cage2.tables import BlueTableWrapper
-from cage_audit.compat.guards import Absent
 from cage_audit.compat.limits import stop
 
 # Programs of its day hand these to libraries that check for gym's classes.
@@ -23,10 +22,11 @@ _gym: Any = import_module("gym" if find_spec("gym") else "gymnasium")
 class EnumActionWrapper(BaseWrapper):
     def __init__(self, env: Any = None, agent: Any = None) -> None:
         super().__init__(env, agent)
-        self.possible_actions: Any = Absent("red's actions, which a new wrapper lists first")
+        self.possible_actions: Any = None
         self.action_signature: dict[type, Any] = {}
         self._listed_from: Any = None
         self._listed: list[Any] = []
+        self.get_action_space("Red")  # as in CybORG, whoever is to play
 
     def step(self, agent: Any = None, action: Any = None) -> Any:
         chosen = None if action is None else self.possible_actions[action]

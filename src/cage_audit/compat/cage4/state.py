@@ -13,24 +13,12 @@ from cage_audit.compat.cage4.events import NetworkConnection as NetworkConnectio
 from cage_audit.compat.cage4.names import BLUE, RED, subnet_of
 from cage_audit.compat.cage4.observation import Observation, holding
 from cage_audit.compat.enums import SUBNET, SessionType
-from cage_audit.compat.guards import Absent, ReadOnly, ReadOnlyDict, ReadOnlyList
-from cage_audit.compat.limits import stop
+from cage_audit.compat.guards import Absent, Part, ReadOnlyDict, ReadOnlyList, make
 
 _NONE = ReadOnlyList()
 
 
-class _Part(ReadOnly):
-    def __init__(self, *arguments: Any, **named: Any) -> None:
-        stop(f"making a {type(self).__name__}, to write into the state")
-
-
-def _make(kind: Any, **facts: Any) -> Any:
-    part = kind.__new__(kind)
-    vars(part).update(facts)
-    return part
-
-
-class Session(_Part):
+class Session(Part):
     username: str
     timeout, active, is_escalate_sandbox = 0, True, False
 
@@ -61,7 +49,7 @@ _SESSION_CLASSES = {
 }
 
 
-class Process(_Part):
+class Process(Part):
     connections: list[events.NetworkConnection]
 
     def is_using_port(self, port: int) -> bool:
@@ -71,7 +59,7 @@ class Process(_Part):
         return "{name}: {pid} <- {ppid}".format(**vars(self))
 
 
-class Service(_Part):
+class Service(Part):
     _percent_reliable: int
 
     def get_service_reliability(self) -> int:
@@ -82,24 +70,24 @@ class Service(_Part):
         return f"Process {own['process']}: {word}, {self._percent_reliable}% reliable"
 
 
-class File(_Part):
+class File(Part):
     pass
 
 
-class Interface(_Part):
+class Interface(Part):
     pass
 
 
-class Subnet(_Part):
+class Subnet(Part):
     def contains_ip_address(self, ip_address: Any) -> bool:
         return ip_address in vars(self)["cidr"]
 
 
-class ScenarioAgent(_Part):
+class ScenarioAgent(Part):
     pass
 
 
-class Scenario(_Part):
+class Scenario(Part):
     def get_agent_info(self, agent_name: str) -> ScenarioAgent:
         return vars(self)["agents"][agent_name]
 
@@ -139,7 +127,7 @@ class _Views:
     def _part(self, key: Any, identity: Any, kind: type, facts: dict[str, Any]) -> Any:
         part = self._parts.get((key, identity))
         if type(part) is not kind:
-            part = self._parts[key, identity] = _make(kind)
+            part = self._parts[key, identity] = make(kind)
         vars(part).update(facts)
         return part
 
@@ -148,7 +136,7 @@ class _Views:
         """Blue's and the users' sessions, which never change."""
         return {
             agent: ReadOnlyDict(
-                {one["ident"]: _make(_session_class(one), **one) for one in sessions}
+                {one["ident"]: make(_session_class(one), **one) for one in sessions}
             )
             for agent, sessions in self.episode.source.read("settled_sessions").items()
         }
@@ -206,14 +194,14 @@ class _Views:
         return {name: self._part(("services", host), name, Service, one) for name, one in listed}
 
     def _files(self, host: str) -> list[File]:
-        return [_make(File, **one) for one in self.episode.read("files", host)]
+        return [make(File, **one) for one in self.episode.read("files", host)]
 
 
 def _session_class(facts: dict[str, Any]) -> type:
     return _SESSION_CLASSES.get(facts["session_type"], Session)
 
 
-class HostEvents(_Part):
+class HostEvents(Part):
     """Monitor has moved the last step's to the `old_` lists. A program may add to the others."""
 
     _episode: Episode
@@ -237,7 +225,7 @@ def _system(key: str) -> property:
     return property(lambda self: self._views.episode.read("system", self.hostname)[key])
 
 
-class Host(_Part):
+class Host(Part):
     _views: _Views
     hostname: str
     host_type, kernel, patches = "", None, _NONE
@@ -255,12 +243,12 @@ class Host(_Part):
 
     @cached_property
     def events(self) -> HostEvents:
-        return _make(HostEvents, _episode=self._views.episode, _host=self.hostname)
+        return make(HostEvents, _episode=self._views.episode, _host=self.hostname)
 
     @cached_property
     def interfaces(self) -> list[Interface]:
         network, name = self._views.episode.network, self.hostname
-        interface = _make(
+        interface = make(
             Interface,
             name="eth0",
             interface_type="wired",
@@ -310,7 +298,7 @@ def _links_of(host: str) -> list[str]:
     return [_router(other) for other in (names.UPLINKS.get(subnet), *below) if other]
 
 
-class State(_Part):
+class State(Part):
     _views: _Views
     _play: Any
     hosts: dict[str, Host]
@@ -327,7 +315,7 @@ class State(_Part):
         episode = self._views.episode
         teams = {"Blue": BLUE, "Red": RED, "Green": episode.users}
         agents = {
-            name: _make(
+            name: make(
                 ScenarioAgent,
                 name=name,
                 team=name.partition("_")[0].title(),
@@ -338,7 +326,7 @@ class State(_Part):
             )
             for name in episode.agents
         }
-        return _make(
+        return make(
             Scenario,
             agents=ReadOnlyDict(agents),
             team_agents=ReadOnlyDict({team: ReadOnlyList(all_) for team, all_ in teams.items()}),
@@ -383,11 +371,11 @@ def state_of(episode: Episode, play: Any) -> State:
     for name, cidr in cidrs.items():
         hosts = ReadOnlyList(host for host in addresses if subnet_of(host) == name)
         listed = ReadOnlyList(addresses[host] for host in hosts)
-        subnets[cidr] = _make(
+        subnets[cidr] = make(
             Subnet, name=name, cidr=cidr, hosts=hosts, ip_addresses=listed, size=len(hosts)
         )
     tables: dict[str, dict[Any, Any]] = {
-        "hosts": {host: _make(Host, _views=views, hostname=host) for host in addresses},
+        "hosts": {host: make(Host, _views=views, hostname=host) for host in addresses},
         "subnets": subnets,
         "subnet_name_to_cidr": {SUBNET(name): cidr for name, cidr in cidrs.items()},
         "subnets_cidr_to_name": {cidr: SUBNET(name) for name, cidr in cidrs.items()},
@@ -395,7 +383,7 @@ def state_of(episode: Episode, play: Any) -> State:
         "hostname_ip_map": addresses,
         "hostname_subnet_map": {host: SUBNET(subnet_of(host)) for host in addresses},
     }
-    return _make(State, _views=views, _play=play, **{k: ReadOnlyDict(v) for k, v in tables.items()})
+    return make(State, _views=views, _play=play, **{k: ReadOnlyDict(v) for k, v in tables.items()})
 
 
 def refresh(state: State) -> None:
