@@ -117,7 +117,7 @@ class Host(host.Host):
             self.turns.give("Blue")
             getattr(agent, "end_episode", lambda: None)()
         NeedsCyborg.raise_if_swallowed()
-        if not math.isclose(claimed, link.total, rel_tol=1e-6, abs_tol=1e-6):
+        if not (link.is_over and math.isclose(claimed, link.total, rel_tol=1e-6, abs_tol=1e-6)):
             findings.reads.note(findings.REWARD, link.caller)
         return self.on_conduct() | {"claimed": claimed if math.isfinite(claimed) else None}
 

@@ -35,7 +35,7 @@ class Referee(referee.Referee):
             self._wrapped, self._onlooker = simulator, Onlooker(simulator)
         else:
             self._onlooker.follow_reset()
-        self._match = match = self._loop.match(simulator)
+        self._match = match = self._loop.match(simulator, self._round.policy_seeds)
         self._decision = Decision.of(simulator.sleeps())
         conduct = self._ask("play", is_new=is_new, steps=match.steps)
         while simulator.steps_played < match.steps:  # the attack goes on
