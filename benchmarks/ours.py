@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from os import environ
 from pathlib import Path
@@ -90,17 +91,22 @@ def keep_update(start: str, seed: int) -> Work:
     return once
 
 
-def ppo(**options: int) -> Work:
-    """Two layers of 64. An update plays an episode in every game, and learns from it."""
+def ppo(threads: int = 1) -> Work:
+    """Two layers of 64. An update plays an episode in every game, and learns from it.
+
+    For threads the games come in two halves, as in `cage-audit train`.
+    """
     from cage_audit.train.general import PPO
     from cage_audit.train.networks import Mlp
     from cage_audit.train.run import prepare_process
 
     prepare_process()
-    env = cage_audit.vector_env(5 * PPO_GAMES, **PPO_FEATURES)
-    network = Mlp(env.single_observation_space.shape[0], int(env.single_action_space.n))
-    learner, updates = PPO([env], network, **options), count()
-    return lambda: (int(learner.update(next(updates))["game_steps"]), None)
+    parts = min(threads, 2)
+    envs = [cage_audit.vector_env(5 * PPO_GAMES // parts, **PPO_FEATURES) for _ in range(parts)]
+    network = Mlp(envs[0].single_observation_space.shape[0], int(envs[0].single_action_space.n))
+    pool = ThreadPoolExecutor(threads, initializer=prepare_process) if threads > 1 else None
+    learner, updates = PPO(envs, network), count()
+    return lambda: (int(learner.update(next(updates), pool)["game_steps"]), None)
 
 
 def maskable_ppo() -> Work:

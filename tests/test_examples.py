@@ -75,3 +75,23 @@ def test_the_page_on_environments_runs_from_top_to_bottom():
     page, names = (ROOT / "docs" / "environments.md").read_text(encoding="utf-8"), {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     assert names["score"] < 0 and names["rewards"].shape == (64,)
+
+
+def test_the_tutorial_is_its_example_which_ends_in_a_table(run, released, tmp_path, monkeypatch):
+    source = (ROOT / "examples/recurrent_study.py").read_text(encoding="utf-8")
+    page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert len(blocks) == 3 and all(block in source for block in blocks)
+    assert len(source.splitlines()) < 80
+    monkeypatch.chdir(tmp_path)
+    ended = run("recurrent_study.py", "1", "2", "12")
+    cards = [audit.card for audit in ended["audits"]]
+    assert cards[0].artifact.features == ["aligned", "memory"] and cards[0].repeatable
+    assert len({card.artifact.sha256 for card in cards}) == 3
+    table = (tmp_path / "output/gru/table/methods.tex").read_text(encoding="utf-8")
+    assert all(name in table for name in ("GRU", "KEEP", "H-MARL", "Warden"))
+
+
+def test_the_graph_network_trains_and_plays_what_it_learned(run):
+    ended = run("graph_network.py", "2", "cage2")
+    assert ended["trained"].mean > ended["idle"].mean
