@@ -194,6 +194,9 @@ class LocalHost:
     def on_announce(self, episodes: str) -> None:
         pass
 
+    def on_has_wrapper(self) -> bool:
+        return False
+
     def on_needs_wrappers(self, has_team: bool) -> bool:
         return False
 
