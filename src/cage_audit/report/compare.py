@@ -28,7 +28,7 @@ _FREE: dict[str, Any] = {
     **dict.fromkeys(("version", "artifact", "first_seed", "episodes", "draws", "sampler"), True),
     **dict.fromkeys(("privileged_reads", "possible_reads", "repeatable", "carries_memory"), True),
     **dict.fromkeys(("score", "executed_score", "claimed_score", "cells", "spend"), True),
-    **dict.fromkeys(("sampling_share", "notes"), True),
+    **dict.fromkeys(("sampling_share", "notes", "worst", "worst_executed"), True),
     "scenario": {"name", "network"},
     "adversary": {"name"},
     "simulator": {"backend", "cage_audit", "commit", "repeats_cyborg"},
