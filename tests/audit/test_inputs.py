@@ -86,7 +86,9 @@ def test_a_module_outside_its_folder_is_run_as_it_stands_whatever_its_bytecode(t
     (far := tmp_path / "far.py").write_text("import os; os.getenv('OLD')")
     py_compile.compile(far, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
     far.write_text("import os; os.getenv('NEW')")
-    assert "$NEW" in inputs_of(tmp_path, ["sys.path.append(HERE + '..'); import far"])
+    by_path = f"importlib.machinery.SourceFileLoader('a', {str(far)!r}).load_module()"
+    seen = inputs_of(tmp_path, ["sys.path.append(HERE + '..'); import far", by_path])
+    assert "$NEW" in seen and "$OLD" not in seen
 
 
 def test_a_variable_counts_though_it_is_not_set(tmp_path):

@@ -47,11 +47,20 @@ class _OwnLoader(machinery.SourceFileLoader):
         return _compiled(self.path)
 
 
+def _distrust_users_bytecode() -> None:
+    """It may be older than its source, however the module is found and wherever it lies."""
+    usual = machinery.SourceFileLoader.get_code
+
+    def get_code(loader: Any, name: str) -> CodeType | None:
+        if is_library(loader.path) or "CybORG" in Path(loader.path).parts:
+            return usual(loader, name)
+        return loader.source_to_code(loader.get_data(loader.path), loader.path)
+
+    machinery.SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+
+
 def _own_finder(folder: str) -> machinery.FileFinder:
-    """Also for the user's modules that lie elsewhere, whose bytecode may be older than they are."""
-    path = Path(folder).absolute()
-    is_users = not (is_library(str(path / "_")) or "CybORG" in path.parts)
-    if not ((locations.is_own(folder) or is_users) and path.is_dir()):
+    if not (locations.is_own(folder) and Path(folder).is_dir()):
         raise ImportError
     return machinery.FileFinder(
         folder,
@@ -93,6 +102,7 @@ class _LastResort(substitutes.Substitutes):
 
 def prepare_imports(folder: Path) -> None:
     _folder[:] = [folder]
+    _distrust_users_bytecode()
     sys.path_hooks.insert(0, _own_finder)
     sys.path_importer_cache.clear()
     sys.meta_path.append(_LastResort())
