@@ -8,7 +8,7 @@ import pytest
 from conftest import DATA, ROOT
 
 from cage_audit import api
-from cage_audit.audit.leaderboard import played, ready_to_play
+from cage_audit.audit.leaderboard import played, ready_to_play, worst_found
 from cage_audit.core.registry import STOCK_GAMES, game_named
 from cage_audit.paper.study import Study
 from cage_audit.paper.study.annexes import Annex
@@ -47,7 +47,14 @@ def test_its_cards_hold_the_scores_that_the_workflow_kept():
         kept = read_summary(ROOT / "results" / annex.summary_file(trial))
         for score in ("score", "executed_score"):
             assert entry.cards[1][score]["by_draw"] == [kept[score].tolist()], trial
-        assert (game == "cage4") == ("standing" in annex.summary_file(trial).parts)
+        is_shared = game == "cage4" and entry.name != "bulwark"
+        assert is_shared == ("standing" in annex.summary_file(trial).parts)
+
+
+def test_each_entry_has_the_worst_case_that_the_workflow_found_with_one_budget():
+    worst = [card_beside(e).worst for e in ENTRIES if e.settings["revision"] == "latest"]
+    assert len({each.budget for each in worst}) == 1
+    assert [entry.worst for entry in ENTRIES] == [*map(worst_found, ENTRIES)]
 
 
 def test_a_result_on_the_readmes_seeds_meets_the_readmes_scores(tmp_path):

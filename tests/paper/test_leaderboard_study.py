@@ -51,3 +51,12 @@ def test_a_summary_is_found_where_the_second_release_kept_it(tmp_path):
     shutil.copy(ROOT / "results/standing/summaries/warden/stock.csv.gz", folder / "warden.csv.gz")
     Builder(Study.load(), tmp_path, tmp_path).build("leaderboard")
     assert "| Warden | Fair | -89.7 " in (tmp_path / "leaderboard/cage4.md").read_text()
+
+
+def test_the_order_names_only_those_that_the_worst_case_clearly_reverses():
+    rows = tables(
+        **{"cage2_latest_warden": [-1, -2, -1], "cage2_official_warden": [-90, -91, -92]},
+        **{"cage2_latest_cardiff": [-9, -9, -9], "cage2_official_cardiff": [-50, -52, -51]},
+        **{"cage2_latest_sleep": [-99, -98, -99], "cage2_official_sleep": [-10, -99, -40]},
+    )["order"].rows
+    assert rows == [["CAGE 2", "official", "CardiffUni", "Warden"]]

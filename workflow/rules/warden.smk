@@ -1,7 +1,8 @@
 rule warden:
-    """Make Warden's settings for CAGE 4 and its weights for CAGE 2 again, from training seeds."""
+    """Make Warden's and Bulwark's settings for CAGE 4, and Warden's weights for CAGE 2, again."""
     output:
         settings=OUT / "warden/settings.json",
+        bulwark=OUT / "warden/bulwark.json",
         weights=OUT / "warden/weights.safetensors",
     log:
         OUT / "logs/warden.log",
@@ -18,5 +19,6 @@ rule warden:
     shell:
         "(cage-audit train --game cage2 --defender warden --seed 0 --updates 400"
         " --out {params.run:q}/run && cp {params.run:q}/run/actors.safetensors {output.weights:q}"
-        " && python -m cage_audit.defenders.cage4.warden.search {output.settings:q})"
+        " && python -m cage_audit.defenders.cage4.warden.search {output.settings:q}"
+        " && python -m cage_audit.defenders.cage4.warden.hardening {output.bulwark:q})"
         " > {log:q} 2>&1"

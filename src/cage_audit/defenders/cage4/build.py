@@ -11,7 +11,7 @@ from cage_audit.defenders.cage4.hmarl.defender import Hmarl
 from cage_audit.defenders.cage4.keep.defender import Keep
 from cage_audit.defenders.cage4.learned import Learned
 from cage_audit.defenders.cage4.scripted import Scripted
-from cage_audit.defenders.cage4.warden.defender import Warden, read_settings
+from cage_audit.defenders.cage4.warden.defender import BULWARKS_SETTINGS, Warden, read_settings
 from cage_audit.games.policy import Policy
 
 
@@ -23,6 +23,8 @@ def build(arm: Arm, weights: Any) -> Policy:
             return Hmarl(weights, Dice.of(arm, words_to_build=5_556_877))
         case "warden":
             return Warden(read_settings())
+        case "bulwark":
+            return Warden(read_settings(BULWARKS_SETTINGS))
         case "analyst":
             return Analyst()
         case "ceiling":

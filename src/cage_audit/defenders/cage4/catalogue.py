@@ -76,6 +76,7 @@ DEFENDERS = {
         budgets=("smoke", "small", "steady", "full"),
     ),
     "warden": BuiltIn("Warden", _build),
+    "bulwark": BuiltIn("Bulwark", _build),
     "analyst": BuiltIn("Analyst", _build),
     "ceiling": BuiltIn("Ceiling", _build, (BUSY_FLAG, TRUE_STATE)),
     "ppo": replace(general.DEFENDERS["ppo"], build=_build, learner=_ppo_learner),

@@ -29,6 +29,7 @@ from cage_audit.jit import compiled, kernel
 from cage_audit.jit.records import Record, record
 
 SETTINGS = Path(__file__).with_name("settings.json")
+BULWARKS_SETTINGS = SETTINGS.with_name("bulwark.json")
 FORMAT_VERSION = 1
 
 _VERBS = np.array([Verb.SLEEP, Verb.ANALYSE, Verb.REMOVE, Verb.RESTORE, Verb.DEPLOY_DECOY])

@@ -5,6 +5,7 @@ Run it as `python -m cage_audit.defenders.cage4.warden.search OUT.json`.
 
 import json
 import sys
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
@@ -19,7 +20,8 @@ FIRST_SEED = 1_000_000  # no reported score uses a seed from here on
 SWEEPS, BATCH = 2, 64
 # Each adversary's weight and batches. The others only keep Warden from fitting the stock one alone.
 ADVERSARIES = {"stock": (1.0, 8), "wrecker": (0.03, 1), "discovery": (0.03, 1)}
-GRID = {  # the search starts from the first of each
+Grid = Mapping[str, Sequence[float]]
+GRID: Grid = {  # the search starts from the first of each
     "strand_0": (3, 2, 4),
     "strand_1": (3, 4, 6),
     "strand_2": (4, 6, 99),
@@ -66,17 +68,21 @@ def fitness(settings: Settings, first_seed: int) -> float:
     return total
 
 
-def search() -> Settings:
+def search(grid: Grid, fitness: Callable[[Settings, int], float]) -> Settings:
     """Each choice has seeds of its own, so that one lucky score does not stand for the rest."""
-    best = Settings(**{name: values[0] for name, values in GRID.items()})
-    for number, name in enumerate([name for name in GRID if len(GRID[name]) > 1] * SWEEPS):
+    best = Settings(**{name: values[0] for name, values in grid.items()})
+    for number, name in enumerate([name for name in grid if len(grid[name]) > 1] * SWEEPS):
         seed = FIRST_SEED + 1000 * number
-        scores = {value: fitness(replace(best, **{name: value}), seed) for value in GRID[name]}
+        scores = {value: fitness(replace(best, **{name: value}), seed) for value in grid[name]}
         best = replace(best, **{name: max(scores, key=scores.__getitem__)})
         print(name, *(f"{value}: {score:.1f}" for value, score in scores.items()), sep="  ")
     return best
 
 
+def write_settings(settings: Settings, path: Path) -> None:
+    stored = {"version": FORMAT_VERSION, "settings": asdict(settings)}
+    write_atomically(path, json.dumps(stored, indent=2) + "\n")
+
+
 if __name__ == "__main__":
-    stored = {"version": FORMAT_VERSION, "settings": asdict(search())}
-    write_atomically(Path(sys.argv[1]), json.dumps(stored, indent=2) + "\n")
+    write_settings(search(GRID, fitness), Path(sys.argv[1]))
