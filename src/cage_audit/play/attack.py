@@ -4,18 +4,16 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces, vector
-from gymnasium.vector import VectorEnv
-from gymnasium.vector.utils import batch_space
+from gymnasium import vector
 from numpy.typing import ArrayLike, NDArray
 
-from cage_audit.core.errors import InputError, is_whole
+from cage_audit.core.errors import InputError
 from cage_audit.core.game import GameSettings
 from cage_audit.core.registry import game_named
 from cage_audit.games.simulator import Simulator, check_indices
-from cage_audit.play.batch import Reseedable, checked_render_mode, seeds_from, whole_numbers
+from cage_audit.play.batch import whole_numbers
 from cage_audit.play.seated import Seated
-from cage_audit.play.vector import Infos, Step, autoreset_mode
+from cage_audit.play.vector import Infos, Step, TeamEnv
 
 OBJECTIVES = ("official", "executed")
 IDLE = "sleep"  # the adversary whose place a script takes
@@ -34,7 +32,7 @@ def play_step(simulator: Simulator, defender: Seated, objective: str) -> NDArray
     return simulator.executed_rewards() if objective == "executed" else simulator.rewards()
 
 
-class AttackEnv(Reseedable, VectorEnv):
+class AttackEnv(TeamEnv):
     """Each red agent is one environment, laid out as in `VectorGame`. Its reward is blue's loss.
 
     Each info has `action_mask`, which holds for one step, and `free`: whether the agent's next
@@ -54,33 +52,16 @@ class AttackEnv(Reseedable, VectorEnv):
         render_mode: str | None = None,
         threads: int = 1,
     ) -> None:
-        self.metadata = {"render_modes": ["ansi"], "autoreset_mode": autoreset_mode(autoreset)}
-        self.render_mode, self.game = checked_render_mode(render_mode), game
         self.objective, rules = checked_objective(objective), game_named(game)
-        self.agents = agents = rules.red_agents
-        if not is_whole(num_envs, 1) or num_envs % agents:
-            kind = f"multiple of {agents}, one for each red agent" if agents > 1 else "number"
-            raise InputError(f"num_envs must be a positive whole {kind}, not {num_envs!r}.")
-        self.num_envs = num_envs = int(num_envs)
-        self._shape = games, _ = num_envs // agents, agents
-        settings = settings._replace(adversary=IDLE)
-        self.simulator = simulator = rules.simulator(seeds_from(seed, games), settings)
-        simulator.use_threads(threads)
-        self._red, self._defender = simulator.red_features(**features), seat(simulator)
-        self._layout = layout = self._red.layout
-        highs = layout.highs[0]
-        self.single_observation_space = spaces.Box(np.zeros_like(highs), highs, dtype=np.int8)
-        self.single_action_space = spaces.Discrete(layout.action_counts[0])
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
-        self._everyone = np.ones(num_envs, bool)
+        super().__init__(game, num_envs, rules.red_agents, autoreset, render_mode)
+        self.simulator = rules.simulator(self._seeds(seed), settings._replace(adversary=IDLE))
+        self._red, self._defender = self.simulator.red_features(**features), seat(self.simulator)
+        self._stand_on(self.simulator, self._red.layout, threads)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.int8], Infos]:
-        if options and "reset_mask" in options:
-            raise InputError("These games start and end together, so reset takes no reset_mask.")
-        self.simulator.reset(None if seed is None else seeds_from(seed, self._shape[0]))
+        self.simulator.reset(self._seeds_of_reset(seed, options))
         return self._look()
 
     def step(self, actions: ArrayLike) -> Step:
@@ -93,19 +74,13 @@ class AttackEnv(Reseedable, VectorEnv):
         simulator.order(self._red.translate(indices))
         rewards = 0 - play_step(simulator, self._defender, self.objective).repeat(self.agents)
         (observations, infos), is_over = self._look(), simulator.done
-        if is_over and self.metadata["autoreset_mode"] is vector.AutoresetMode.SAME_STEP:
-            last = {"final_obs": observations, "final_info": infos}
-            observations, infos = self.reset()
-            infos |= last | {f"_{key}": self._everyone.copy() for key in last}
+        if is_over and self._resets_at_once:
+            observations, infos = self._reset_after(observations, infos)
         return observations, rewards, nobody, self._everyone == is_over, infos
 
     def reseed(self, seed: int | None) -> None:
         """Keep the state, with other draws to come."""
-        self.simulator.seed(seeds_from(seed, self._shape[0]))
-
-    @property
-    def sleep_actions(self) -> NDArray[np.int64]:
-        return np.full(self.num_envs, self._layout.sleep[0])
+        self.simulator.seed(self._seeds(seed))
 
     def action_masks(self) -> NDArray[np.bool_]:
         """[environment, index]. An agent that is busy, or has no shell, may only sleep."""
@@ -113,25 +88,6 @@ class AttackEnv(Reseedable, VectorEnv):
             raise RuntimeError("No episode is running. Call reset() first.")
         return self._look()[1]["action_mask"]
 
-    def action_labels(self, env: int = 0) -> list[str]:
-        return self._layout.action_labels(env % self.agents)
-
-    def observation_labels(self, env: int = 0) -> list[str]:
-        return self._layout.observation_labels(env % self.agents)
-
-    def state(self) -> NDArray[np.int8]:
-        """[game, feature]: the truth, for a critic."""
-        return self.simulator.state()
-
-    def render(self) -> Any:
-        """The truth of each game, as text."""
-        return self.render_mode and tuple(map(self.simulator.describe, range(self._shape[0])))
-
     def _look(self) -> tuple[NDArray[np.int8], Infos]:
-        observations, masks = self._red.observe()
-        return observations.reshape(self.num_envs, -1), {
-            "action_mask": masks.reshape(self.num_envs, -1),
-            "_action_mask": self._everyone.copy(),
-            "free": self._red.free().ravel(),
-            "_free": self._everyone.copy(),
-        }
+        observations, masks = (each.reshape(self.num_envs, -1) for each in self._red.observe())
+        return observations, self._infos(masks.view(bool), self._red.free())

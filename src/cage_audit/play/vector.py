@@ -10,10 +10,11 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from cage_audit.core.errors import InputError, is_whole
-from cage_audit.core.game import GameSettings
+from cage_audit.core.game import GameSettings, Layout
 from cage_audit.core.registry import game_named, parts_of
 from cage_audit.core.settings_files import unknown
 from cage_audit.games.features import GRAPH
+from cage_audit.games.simulator import Seeds, Simulator
 from cage_audit.play.batch import (
     BatchEnv,
     Reseedable,
@@ -27,7 +28,7 @@ Infos = dict[str, Any]
 Step = tuple[NDArray, NDArray, NDArray, NDArray, Infos]
 
 
-def autoreset_mode(given: object) -> Any:
+def _autoreset_mode(given: object) -> Any:
     # All else runs beside the Gymnasium 0.28 that CybORG's programs and Ray 2.10 pin.
     if not hasattr(vector, "AutoresetMode"):
         raise InputError("A vector environment needs Gymnasium 1.1 or later. Upgrade it.")
@@ -38,7 +39,73 @@ def autoreset_mode(given: object) -> Any:
     return mode
 
 
-class VectorGame(Reseedable, VectorEnv):
+class TeamEnv(Reseedable, VectorEnv):
+    """What blue's vector environment and red's have in common."""
+
+    def __init__(
+        self, game: str, num_envs: int, agents: int, autoreset: object, render_mode: str | None
+    ) -> None:
+        self.metadata = {"render_modes": ["ansi"], "autoreset_mode": _autoreset_mode(autoreset)}
+        self._resets_at_once = self.metadata["autoreset_mode"] is vector.AutoresetMode.SAME_STEP
+        self.game, self.agents, self.render_mode = game, agents, checked_render_mode(render_mode)
+        if not is_whole(num_envs, 1) or num_envs % agents:
+            kind = f"multiple of {agents}, one for each agent" if agents > 1 else "number"
+            raise InputError(f"num_envs must be a positive whole {kind}, not {num_envs!r}.")
+        self.num_envs = int(num_envs)
+        self._shape, self._everyone = (self.num_envs // agents, agents), np.ones(num_envs, bool)
+
+    def _stand_on(self, simulator: Simulator, layout: Layout, threads: int) -> None:
+        simulator.use_threads(threads)
+        self._simulator, self._layout, highs = simulator, layout, layout.highs.max(axis=0)
+        self.single_observation_space = spaces.Box(np.zeros_like(highs), highs, dtype=np.int8)
+        self.single_action_space = spaces.Discrete(layout.action_counts.max())
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._sleeps = np.tile(layout.sleep, len(simulator))
+
+    @property
+    def sleep_actions(self) -> NDArray[np.int64]:
+        return self._sleeps.copy()
+
+    def action_labels(self, env: int = 0) -> list[str]:
+        """What each index means to an environment's agent."""
+        return self._layout.action_labels(env % self.agents)
+
+    def observation_labels(self, env: int = 0) -> list[str]:
+        return self._layout.observation_labels(env % self.agents)
+
+    def state(self) -> NDArray[np.int8]:
+        """[game, feature]: the truth, for a critic. A policy that reads it is privileged."""
+        return self._simulator.state()
+
+    def render(self) -> Any:
+        """The truth of each game, as text."""
+        return self.render_mode and tuple(map(self._simulator.describe, range(self._shape[0])))
+
+    def _seeds(self, seed: int | None) -> Seeds:
+        return seeds_from(seed, self._shape[0])
+
+    def _seeds_of_reset(self, seed: int | None, options: dict[str, Any] | None) -> Seeds | None:
+        if options and "reset_mask" in options:
+            raise InputError("These games start and end together, so reset takes no reset_mask.")
+        return None if seed is None else self._seeds(seed)
+
+    def _reset_after(self, observations: NDArray, infos: Infos) -> tuple[NDArray, Infos]:
+        last = {"final_obs": observations, "final_info": infos}
+        observations, infos = self.reset()
+        return observations, infos | last | {f"_{key}": self._everyone.copy() for key in last}
+
+    def _infos(self, masks: NDArray[np.bool_], free: NDArray[np.bool_]) -> Infos:
+        """Gymnasium pairs each key with one that says which environments have it."""
+        return {
+            "action_mask": masks,
+            "_action_mask": self._everyone.copy(),
+            "free": free.ravel(),
+            "_free": self._everyone.copy(),
+        }
+
+
+class VectorGame(TeamEnv):
     """Each agent is one environment: game g holds those from `g * agents` on, and has `seed + g`.
 
     All games end together, by truncation. Each info has `action_mask`, which holds for an episode,
@@ -57,35 +124,21 @@ class VectorGame(Reseedable, VectorEnv):
         reward: Reward | None = None,
         threads: int = 1,
     ) -> None:
-        self.metadata = {"render_modes": ["ansi"], "autoreset_mode": autoreset_mode(autoreset)}
-        self.render_mode = checked_render_mode(render_mode)
-        self.game, self.agents = game, len(game_named(game).layout(settings).agents)
-        if not is_whole(num_envs, 1) or num_envs % self.agents:
-            kind = f"multiple of {self.agents}, one for each agent" if self.agents > 1 else "number"
-            raise InputError(f"num_envs must be a positive whole {kind}, not {num_envs!r}.")
-        self.num_envs = num_envs = int(num_envs)
-        self._shape = games, _ = num_envs // self.agents, self.agents
-        self.batch = batch = BatchEnv(game, seeds_from(seed, games), settings, features)
+        agents = len(game_named(game).layout(settings).agents)
+        super().__init__(game, num_envs, agents, autoreset, render_mode)
+        self.batch = batch = BatchEnv(game, self._seeds(seed), settings, features)
         batch.pay_by(reward)
-        batch.simulator.use_threads(threads)
-        self._simulator, highs = batch.simulator, batch.layout.highs.max(axis=0)
-        self.single_observation_space = spaces.Box(np.zeros_like(highs), highs, dtype=np.int8)
-        self.single_action_space = spaces.Discrete(batch.layout.action_counts.max())
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._stand_on(batch.simulator, batch.layout, threads)
         self.state_labels, self.state_space = batch.state_labels, batch.state_space
         self.scenario, self.wiring = batch.scenario, batch.features.wiring
         self.features = {name: True for name, is_on in sorted(features.items()) if is_on}
-        self._sleeps, self._everyone = np.tile(batch.layout.sleep, games), np.ones(num_envs, bool)
         self._mask: NDArray[np.bool_] | None = None
         self._last_own_rewards: NDArray[np.float64] | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.int8], Infos]:
-        if options and "reset_mask" in options:
-            raise InputError("These games start and end together, so reset takes no reset_mask.")
-        self.batch.begin(None if seed is None else seeds_from(seed, len(self.batch)))
+        self.batch.begin(self._seeds_of_reset(seed, options))
         self._mask = self.batch.features.masks().view(bool).reshape(self.num_envs, -1)
         self._last_own_rewards = None
         if self.wiring:
@@ -103,21 +156,17 @@ class VectorGame(Reseedable, VectorEnv):
         observations, infos = self._look()
         if payer := self.batch.payer:
             infos[OFFICIAL], rewards = rewards, payer.by_agent().ravel()
-        if is_over and self.metadata["autoreset_mode"] is vector.AutoresetMode.SAME_STEP:
-            last, own_rewards = {"final_obs": observations, "final_info": infos}, self.own_rewards()
+        if is_over and self._resets_at_once:
+            own_rewards = self.own_rewards()
             official = {OFFICIAL: infos[OFFICIAL].copy()} if payer else {}
-            observations, infos = self.reset()
-            infos |= official | last | {f"_{key}": self._everyone.copy() for key in last}
+            observations, infos = self._reset_after(observations, infos)
+            infos |= official
             self._last_own_rewards = own_rewards
         return observations, rewards, ~self._everyone, self._everyone == is_over, infos
 
     def reseed(self, seed: int | None) -> None:
         """Keep the state, with other draws to come."""
         self.batch.reseed(seed)
-
-    @property
-    def sleep_actions(self) -> NDArray[np.int64]:
-        return self._sleeps.copy()
 
     def action_masks(self) -> NDArray[np.bool_]:
         """[environment, index]: what is worth sending now. A busy agent may only sleep.
@@ -129,13 +178,6 @@ class VectorGame(Reseedable, VectorEnv):
         masks = self._mask & self._simulator.free().reshape(-1, 1)
         masks[np.arange(self.num_envs), self._sleeps] = True
         return masks
-
-    def action_labels(self, env: int = 0) -> list[str]:
-        """What each index means to an environment's agent."""
-        return self.batch.layout.action_labels(env % self.agents)
-
-    def observation_labels(self, env: int = 0) -> list[str]:
-        return self.batch.layout.observation_labels(env % self.agents)
 
     def raw_observation(self, env: int = 0) -> dict[str, Any]:
         """The dictionary that CybORG gives an environment's agent."""
@@ -152,30 +194,16 @@ class VectorGame(Reseedable, VectorEnv):
 
     # What CybORG hides from a defender.
 
-    def state(self) -> NDArray[np.int8]:
-        """[game, feature]: the truth, for a critic. A policy that reads it is privileged."""
-        return self.batch.state()
-
     def own_rewards(self) -> NDArray[np.float64]:
         """[environment]: the part of the last step's reward that each agent can affect."""
         if self._last_own_rewards is not None:  # that step began new episodes too
             return self._last_own_rewards.copy()
         return self._simulator.own_rewards().ravel()
 
-    def render(self) -> Any:
-        """The truth of each game, as text."""
-        return self.render_mode and tuple(map(self.batch.render, range(len(self.batch))))
-
     def _look(self) -> tuple[NDArray[np.int8], Infos]:
         assert self._mask is not None
         observations = self.batch.features.observe().reshape(self.num_envs, -1)
-        # Gymnasium pairs each key with one that says which environments have it.
-        infos: Infos = {
-            "action_mask": self._mask.copy(),
-            "_action_mask": self._everyone.copy(),
-            "free": self._simulator.free().ravel(),
-            "_free": self._everyone.copy(),
-        }
+        infos = self._infos(self._mask.copy(), self._simulator.free())
         if self.batch.payer:
             infos |= {OFFICIAL: np.zeros(self.num_envs), f"_{OFFICIAL}": self._everyone.copy()}
         if self.wiring:
