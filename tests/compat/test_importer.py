@@ -147,6 +147,30 @@ def test_a_patch_in_a_forks_agents_is_seen_though_the_program_imports_none(cybor
         importer.check_modules()
 
 
+FRONT = """
+import random
+from CybORG.Shared import CybORGLogger
+from CybORG.Simulator.SimulationController import SimulationController
+
+class CybORG(CybORGLogger):
+    def __init__(self, file):
+        self._log_info(file)
+        self.environment_controller = SimulationController(file, agents=None)
+
+    def addresses(self, seed):
+        random.seed(seed)
+        self.environment_controller.reset()
+        return dict(self.environment_controller.hostname_ip_map)
+"""
+
+
+def test_a_forks_own_front_class_drives_our_controller_in_cage_2(cyborg, tmp_path):
+    write(tmp_path / "CybORG", {"CybORG.py": FRONT, "Agents/Mine.py": ""})
+    cyborg("cage2", [tmp_path])
+    simulator = import_module("CybORG").CybORG("Scenario2.yaml")
+    assert simulator.addresses(1) == simulator.addresses(1) != simulator.addresses(2)
+
+
 def test_a_child_that_needs_the_original_is_not_given_ours(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", "mine")
     monkeypatch.setenv("PYTHONPATH", launch.variables_for()["PYTHONPATH"])

@@ -3,6 +3,7 @@
 import json
 import pickle
 from collections.abc import Callable, Iterator, Sequence, Set
+from importlib import import_module
 from typing import Any, NoReturn
 
 from cage_audit.audit.runner import findings, locations
@@ -165,6 +166,8 @@ def audited_simulator(link: Link) -> CybORG:
     def set_seed(seed: int) -> NoReturn:
         stop("set_seed in an audit")
 
+    if import_module("CybORG").CybORG is not CybORG:
+        stop("a fork's own CybORG.py in an audit")
     simulator = CybORG.__new__(CybORG)
     vars(simulator).update(env="sim", environment_controller=_Controller(link), set_seed=set_seed)
     vars(simulator)["scenario_file"] = Absent("the scenario's file in an audit")

@@ -24,7 +24,7 @@ def _furnish(package: Path) -> None:
 
 CATALOGUE = Catalogue(
     homes={
-        "CybORG|Shared.Results": "env",
+        "CybORG|Shared.(Results|Logger)": "env",
         "Simulator.SimulationController": "controller",
         "Simulator.*|Shared.Scenario": "state",
         "Shared.Observation": "true_state",
@@ -40,11 +40,12 @@ CATALOGUE = Catalogue(
         "Shared.Enums": "enums",
         "Shared.Actions.*": "actions",
     },
-    simulator=r"CybORG\.py|Shared/(?!Scenarios/)|Simulator/|"
+    simulator=r"Shared/(?!Scenarios/)|Simulator/|"
     r"Agents/SimpleAgents/(BaseAgent|SleepAgent|GreenAgent)\.py",
     replaced=[
         *([f"Agents/Wrappers/{name}Wrapper.py" for name in each.split()] for each in _WRAPPERS),
         *([f"Agents/SimpleAgents/{name}.py"] for name in _AGENTS),
+        ["CybORG.py"],  # it only hands each call to the controller
         ["Evaluation/evaluation.py"],
     ],
     revisions=("leaderboard",),

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from cage_audit.compat import importer
 from cage_audit.compat.agents import Untrained
 from cage_audit.compat.cage2 import blue, orders, red
 from cage_audit.compat.cage2.actions import InvalidAction
@@ -46,6 +47,7 @@ class SimulationController(ReadOnly):
     _losses: Losses | None = None
 
     def __init__(self, scenario_filepath: Any = None, agents: Any = None) -> None:
+        importer.check_modules()
         engine = vars(self)["_engine"] = Engine(scenario_filepath)
         engine.reset()
         self._watch(engine.simulator)

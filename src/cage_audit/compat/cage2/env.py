@@ -1,15 +1,22 @@
 """The class `CybORG`. It loads no engine until one is built, so any Python can import it."""
 
+import logging
 import random
 from importlib import import_module
 from typing import Any
 
-from cage_audit.compat import importer
 from cage_audit.compat.guards import Extensible
 from cage_audit.compat.limits import stop
 from cage_audit.compat.results import Results as Results
 
 CYBORG_VERSION = "2.1"
+
+
+class CybORGLogger(Extensible):
+    """The base of a fork's own `CybORG`."""
+
+    def _log_info(self, msg: str) -> None:
+        logging.getLogger("CybORGLog-Process").info("%s: %s", type(self).__name__, msg)
 
 
 class CybORG(Extensible):
@@ -21,7 +28,6 @@ class CybORG(Extensible):
         agents: Any = None,
         **more: Any,
     ) -> None:
-        importer.check_modules()
         file = more.pop("scenario_generator", scenario_file)  # CAGE 4's, for the message
         if (environment != "sim" or more) and file is scenario_file:
             stop(f"CybORG(environment={environment!r}, {', '.join(more)}) in CAGE 2")
