@@ -1,9 +1,11 @@
+import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 import torch
+from conftest import DATA
 from gymnasium.vector import VectorEnv
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -20,7 +22,7 @@ from cage_audit.train.general import PPO, Recipe
 from cage_audit.train.networks import Mlp
 from cage_audit.train.rollouts import Experience, advantages
 from cage_audit.train.settings import TrainSettings
-from cage_audit.weights.checkpoint import Checkpoint
+from cage_audit.weights.checkpoint import Checkpoint, read_checkpoint
 
 RUNS = {
     "cage4": {"defender": "ppo", "steps": 30, "scenario": "repaired"},
@@ -312,3 +314,13 @@ def test_a_network_or_an_environment_that_does_not_fit_is_named():
     ]:
         with pytest.raises(InputError, match=said):
             PPO(envs, network).update(0)
+
+
+def test_a_run_that_an_earlier_release_began_resumes(tmp_path):
+    folder = shutil.copytree(DATA / "stored/8173d48/ppo-run", tmp_path / "run")
+    before, log = read_checkpoint(folder / "state.safetensors"), (folder / "log.csv").read_text()
+    assert run.train(settings("cage4"), 2, folder) == 2
+    after = read_checkpoint(folder / "state.safetensors").tensors
+    assert after["adam.network.host.step"] == before.tensors["adam.network.host.step"] + 1
+    assert 0 < abs(after["network.host"] - before.tensors["network.host"]).max() < 0.01
+    assert (folder / "log.csv").read_text().startswith(log)

@@ -1,7 +1,7 @@
 """One PPO for every game, side and network. An update plays whole episodes, then learns from them.
 
 The work is cut up by the environments alone. Threads only share out the pieces, so they change no
-result.
+result, unless the network itself draws random numbers.
 """
 
 import time
@@ -99,10 +99,7 @@ class PPO(Learner):
         optimiser.param_groups[0]["lr"] = recipe.learning_rate * remaining
 
         returns, advantages = experience.values + experience.advantages, experience.advantages
-        of_returns, of_advantages = (
-            _spread(returns[rows.is_free]),
-            _spread(advantages[rows.is_free]),
-        )
+        of_returns, of_advantages = (_spread(each[rows.is_free]) for each in (returns, advantages))
         scale = self.networks.get_buffer("returns")
         scale.lerp_(scale.new_tensor(of_returns), 0.1 if number else 1.0)
         # A bonus for an unlikely choice has the entropy's gradient, with no sum over all actions.
@@ -156,11 +153,13 @@ def _checked(given: Any, recipe: Recipe) -> list[VectorEnv]:
     envs = [*given] if isinstance(given, Sequence) else [given]
     if not envs or not all(isinstance(env, VectorEnv) for env in envs):
         raise InputError(f"PPO takes what vector_env or attack_env makes, and not {given!r:.80}.")
-    games = [env.unwrapped for env in envs]
+    games: list[Any] = [env.unwrapped for env in envs]
     if len({*map(id, games)}) < len(games):
         raise InputError("An environment is listed twice. Make another.")
     if recipe.own_rewards and not all(hasattr(game, "own_rewards") for game in games):
         raise InputError("This environment gives agents no own rewards. Leave own_rewards out.")
+    if recipe.own_rewards and any(game.batch.payer for game in games if hasattr(game, "batch")):
+        raise InputError("own_rewards would replace the environment's reward. Leave one out.")
     for env, game in zip(envs[1:], games[1:], strict=True):
         spaces = ("single_observation_space", "single_action_space")
         is_alike = all(getattr(env, each, 0) == getattr(envs[0], each, 0) for each in spaces)
