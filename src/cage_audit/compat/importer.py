@@ -32,6 +32,7 @@ class Catalogue:
     homes: dict[str, str]  # by pattern of the original's modules: ours, with what they define
     simulator: str  # the pattern of the files whose work the engine does
     replaced: list[list[str]]  # the other files that we have. A change to one unseats its group.
+    engine: str = "env"  # the home that leads to compiled code
     revisions: tuple[str, ...] = ()  # earlier ones. NAME.json holds the files that differ in each.
     furnish: Callable[[Path], None] = lambda package: None  # data files, where there is no checkout
 
@@ -195,7 +196,7 @@ class _Game:
         theirs, builtins.print = builtins.print, _PRINT  # Numba looks at it as it loads
         try:
             self._loaded[home] = import_module(f".{home}", f"{__package__}.{self._name}")
-            if home == "env":
+            if home == self._catalogue.engine:
                 with suppress(ImportError):
                     import_module("numba.core.typing.builtins")
         finally:

@@ -6,7 +6,7 @@ from walking import PLAIN, QUESTIONS, walk
 
 STEP = 12
 PLAIN += [Action, dict, list]  # the audit hands an entry no table that watches who reads it
-QUESTIONS += [("Blue",), ("Red",), ("true_table",)]
+QUESTIONS[1:] = [("True",), ("Blue",), ("Red",), ("true_table",)]
 
 
 class Agent:

@@ -48,6 +48,7 @@ CATALOGUE = Catalogue(
         ["CybORG.py"],  # it only hands each call to the controller
         ["Evaluation/evaluation.py"],
     ],
+    engine="controller",
     revisions=("leaderboard",),
     furnish=_furnish,
 )
