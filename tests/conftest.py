@@ -108,7 +108,10 @@ def cli(monkeypatch, capsys):
 
 @pytest.fixture(scope="module")
 def browser():
-    """Chromium, or Firefox at CAGE_AUDIT_FIREFOX. Its event loop must not outlive a module."""
+    """Chromium, or Firefox at CAGE_AUDIT_FIREFOX. Its event loop must not outlive a module.
+
+    Firefox 153 can be driven by Playwright 1.58, and not by 1.66.
+    """
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

@@ -52,6 +52,11 @@ def ids_of(page):
     return set(page.locator(SHOWN).evaluate_all("rows => rows.map(row => row.id)"))
 
 
+def back(page):
+    """Playwright's own does not see Firefox move within a page."""
+    page.evaluate("new Promise(done => { onhashchange = () => done(); history.back(); })")
+
+
 def different(ledger):
     return {name for name, entry in ledger.items() if entry.verdict == Verdict.DIFFERENT}
 
@@ -86,7 +91,7 @@ def test_it_opens_on_the_verdicts_and_each_leads_to_its_reasons(report, ledger, 
     first_row = page.locator("#pairs-verdict tbody tr:first-child td")
     assert page.locator("#pairs-verdict").is_visible() and all(first_row.evaluate_all(IN_VIEW))
 
-    page.go_back()
+    back(page)
     page.get_by_text(f"different: {len(different(ledger))}").click()
     assert ids_of(page) == different(ledger)
     for text in page.locator(SHOWN).all_inner_texts():
@@ -158,7 +163,7 @@ def test_back_and_reload_bring_back_the_filter_with_its_rows(report, ledger, ope
         if away:
             page.goto(away)
             assert away == "about:blank" or page.is_visible("#keep-reproduction-mean-score")
-            page.go_back()
+            page.go_back() if away == "about:blank" else back(page)
         else:
             page.reload()
         assert page.input_value("#verdict") == "different" and ids_of(page) == different(ledger)
