@@ -54,6 +54,13 @@ def test_a_forks_own_wrapper_loads_on_top_of_ours(cyborg, tmp_path):
     assert hasattr(Mine, "_engine_vectors")
 
 
+def test_a_fork_need_not_hold_every_file(cyborg, tmp_path):
+    write(tmp_path / "CybORG/Agents", {"mine.py": ""})
+    cyborg(folders=[tmp_path])
+    with pytest.raises(NeedsCyborg, match="KeyboardAgent"):
+        import_module("CybORG.Agents").KeyboardAgent()
+
+
 def test_a_wrapper_that_a_fork_changed_replaces_ours(cyborg, tmp_path):
     files = {"BlueFlatWrapper.py": "class BlueFlatWrapper: is_forked = True"}
     write(tmp_path / "CybORG/Agents/Wrappers", files)

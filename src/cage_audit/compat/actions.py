@@ -1,11 +1,17 @@
 """What the actions of both games are: objects that a program builds. An engine executes them."""
 
+from functools import cache
 from typing import Any
 
 from cage_audit.compat.guards import Absent, Guarded, Partial
 
 # Of a blue action. The engine is handed the program's own object, and reads it as CybORG would.
 HOOKS = "__init__ cost __str__ __repr__ __eq__ __hash__"
+
+
+@cache
+def _placeholders(owner: str, names: str) -> dict[str, Any]:
+    return {name: Absent(f"{owner}.{name}") for name in names.split()}
 
 
 class BaseAction(Partial, metaclass=Guarded):
@@ -18,8 +24,7 @@ class BaseAction(Partial, metaclass=Guarded):
         return self._cost
 
     def get_params(self) -> dict[str, Any]:
-        name = type(self).__name__
-        return {each: Absent(f"{name}.{each}") for each in self._parameters.split()} | vars(self)
+        return _placeholders(type(self).__name__, self._parameters) | vars(self)
 
     def __str__(self) -> str:
         return " ".join([type(self).__name__, *[f"{getattr(self, name)}" for name in self._shown]])

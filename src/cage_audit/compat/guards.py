@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any, ClassVar, NoReturn
 
-from cage_audit.compat.limits import is_library, stop
+from cage_audit.compat.limits import is_library, is_program, stop
 from cage_audit.compat.upstream import classes_of, original_of
 
 
@@ -103,10 +103,22 @@ class Hooks:
         return is_ours and self._names.isdisjoint(vars(instance))
 
 
+def _family(name: str) -> Any:
+    """Our classes answer `issubclass` as the original's do, but their tree is another."""
+
+    def look(kind: type) -> Any:
+        if original_of(kind) and is_program(sys._getframe(1)):
+            stop(f"{kind.__name__}.{name}")
+        return vars(type)[name].__get__(kind)
+
+    return property(look)
+
+
 class Guarded(type):
     """The engine does this class's work. A program may replace its `hooks`, and nothing else."""
 
     _hooks: list[str] = []
+    __subclasses__, __bases__, __mro__ = map(_family, ("__subclasses__", "__bases__", "__mro__"))
 
     def __new__(cls, name: str, bases: Any, contents: Any, hooks: str | None = None) -> Any:
         own = {} if hooks is None else {"_hooks": hooks.split()}
@@ -169,6 +181,21 @@ class ReadOnly(Partial, metaclass=Guarded):
         stop(f"writing into the state, as to {type(self).__name__}.{name}")
 
     __delattr__ = __setattr__
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        if is_program(sys._getframe(1)):
+            stop(f"a listing of all the attributes of a {type(self).__name__}")
+        return _attributes_of(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
+
+    def __setstate__(self, facts: dict[str, Any]) -> None:
+        vars(self).update(facts)
+
+
+_attributes_of = vars(Partial)["__dict__"].__get__
 
 
 def refuse_write(*arguments: Any, **named: Any) -> NoReturn:

@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 from cage_audit.compat import forks, launch, upstream
 from cage_audit.compat.added_imports import added_imports
 from cage_audit.compat.guards import Absent, AbsentClass, Compiled, Lacking, ReadOnlyDict
-from cage_audit.compat.limits import is_library, stop
+from cage_audit.compat.limits import is_program, stop
 from cage_audit.compat.substitutes import Substitutes
 from cage_audit.compat.upstream import ROOT
 
@@ -72,7 +72,7 @@ class _Module(ModuleType):
 
     @property
     def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
-        if not is_library(sys._getframe(1)):  # some go through every module that is loaded
+        if is_program(sys._getframe(1)):  # some libraries go through every module that is loaded
             for name in self.__all__:
                 getattr(self, name)
         return ReadOnlyDict({k: v for k, v in _contents(self).items() if k not in _OWN})
@@ -172,8 +172,7 @@ class _Game:
         source = self._known[self._files[module]]["names"][name]
         if isinstance(source, str):
             origin, _, own = source.partition(":")
-            is_served = origin in self._files and (self._is_ours(origin) or not self._checkout)
-            if not (own and is_served and (origin, own) == (module, name)):
+            if (origin, own) != (module, name):
                 try:
                     if own:  # which may be a module that is not loaded yet
                         return getattr(__import__(origin, fromlist=[own]), own)

@@ -11,6 +11,7 @@ from typing import ClassVar, NoReturn
 
 _OURS = str(Path(__file__).parents[1])
 _LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
+_NOT_A_PROGRAM = (_OURS, "<frozen", *_LIBRARIES)
 _RELAYS = ("multiprocessing.pool", "_pytest.fixtures")
 WAY_OUT = (
     "Run it on the original CybORG: plain `python`, with the challenge's repository installed."
@@ -28,6 +29,10 @@ def callers() -> Iterator[FrameType]:
 
 def is_library(frame: FrameType) -> bool:
     return frame.f_code.co_filename.startswith(_LIBRARIES)
+
+
+def is_program(frame: FrameType) -> bool:
+    return not frame.f_code.co_filename.startswith(_NOT_A_PROGRAM)
 
 
 class NeedsCyborg(BaseException):

@@ -11,6 +11,8 @@ class Action(BaseAction):
     _duration, _priority = 1, 99
 
     def __init__(self) -> None:
+        if self._parameters:
+            vars(self).update(self.get_params())
         self.name, self.priority = type(self).__name__, self._priority
         self.duration = self._duration
         self.logs: list[str] = []

@@ -23,6 +23,7 @@ from cage_audit.compat.cage4.names import (
     BLUE,
     MESSAGE_LENGTH,
     RED,
+    SUBNETS,
     ZONES,
     subnet_of,
     visited_from,
@@ -54,13 +55,12 @@ class Episode:
         self.tasks: dict[str, Action] = {}
         self.due = dict.fromkeys(BLUE, 0)
         self.in_flight: dict[int, list[Any]] = {}  # by due step: actions, and their attributes
-        self.firewall_log: list[tuple[int, str, Any]] = []
+        self.blocks: dict[str, list[str]] = {}  # in the order of their making, unlike the engine's
         self.restores: list[tuple[int, str]] = []
         self.waiting_events: events.Events = {}
         self.spaces: dict[str, spaces.ActionSpace] = {}
         self._blank_spaces: dict[str, spaces.ActionSpace] = {}
         self._joined_late: set[str] = set()  # red's, whose space has missed some observations
-        self._blocks: dict[str, list[str]] = {}
         self.turn_page()
 
     def turn_page(self) -> None:
@@ -68,7 +68,7 @@ class Episode:
         self.messages: Messages | None = None
         self.added_events: events.Events = {}
         self.seen: dict[str, tuple[Observation, list[Any]]] = {}
-        self.has_flat_view = False  # a wrapper has read blue's observations, in CybORG's count
+        self.skipped_reads: tuple[str, ...] = ()  # agents whose observations CybORG's wrapper reads
         self._unread: dict[str, Any] = {}
         self._answers: dict[Any, Any] = {}
 
@@ -111,30 +111,29 @@ class Episode:
             self._watch(row["action"], self.step_count + row["remaining_ticks"])
         return row and ReadOnlyDict(row)
 
-    def book(self, agent: str, action: Action, duration: int) -> int:
-        """Returns the step count once it has run."""
+    def book(self, agent: str, action: Action, duration: int) -> None:
         self.tasks[agent] = action
         self.due[agent] = end = self.step_count + (duration if duration > 1 else 1)
         if duration > 1:
             self._watch(action, end)
-        return end
 
     def _watch(self, action: Action, end: int) -> None:
         """CybORG reads an action when it falls due, and we when it is sent."""
         self.in_flight.setdefault(end, []).append((action, vars(action).copy()))
 
-    def blocks(self) -> dict[str, list[str]]:
-        """In the order in which they were made, which the engine does not keep."""
-        self.firewall_log.sort(key=lambda entry: entry[:2])
-        for _, _, action in (entry for entry in self.firewall_log if entry[0] <= self.step_count):
-            source, target = action.from_subnet, action.to_subnet
-            if source in self._blocks.get(target, ()):
-                if not isinstance(action, BlockTrafficZone):
-                    self._blocks[target].remove(source)
-            elif isinstance(action, BlockTrafficZone):
-                self._blocks.setdefault(target, []).append(source)
-        self.firewall_log = [entry for entry in self.firewall_log if entry[0] > self.step_count]
-        return self._blocks
+    def control_traffic(self, action: Any) -> None:
+        """Programs print the log of one that fails."""
+        source, target, blocks = action.from_subnet, action.to_subnet, self.blocks
+        is_blocking = type(action) is BlockTrafficZone
+        if source not in SUBNETS or target not in SUBNETS:
+            action.log(f"'{target if source in SUBNETS else source}' is not a valid subnet.")
+        elif is_blocking == (source in blocks.get(target, ())):
+            word = "already" if is_blocking else "not"
+            action.log(f"'{target}' is {word} blocked by '{source}'.")
+        elif is_blocking:
+            blocks.setdefault(target, []).append(source)
+        else:
+            blocks[target].remove(source)
 
     def last_events(self, host: str, kind: str) -> list[Any]:
         """What the end-of-turn Monitor found. Events that a program added come first."""
@@ -178,7 +177,10 @@ class Episode:
         if is_first:
             self.seen[agent] = self._first_read(agent), self._heard_by(agent)
         observation, heard = self.seen[agent]
-        if not is_first or (self.has_flat_view and agent in BLUE):
+        was_read = agent in self.skipped_reads and (
+            agent in BLUE or agent in self.read("active_reds")
+        )
+        if was_read or not is_first:
             for part in self._later_parts(agent):
                 observation.combine_obs(part)
         if heard:

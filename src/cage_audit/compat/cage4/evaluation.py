@@ -16,6 +16,7 @@ from cage_audit.compat.cage4.agents import (
 )
 from cage_audit.compat.cage4.env import CYBORG_VERSION, CybORG
 from cage_audit.compat.cage4.generator import EnterpriseScenarioGenerator
+from cage_audit.compat.cage4.printing import Printer
 from cage_audit.compat.cage4.red_agents import FiniteStateRedAgent
 from cage_audit.core.files import write_atomically
 
@@ -99,11 +100,15 @@ def run_evaluation(
         "reward": {"mean": average, "stdev": spread},
         "agents": {name: str(agent) for name, agent in submission.AGENTS.items()},
     }
-    full = (f"actions: {a},\n observations: {o},\n total reward: {s}\n" for s, a, o in episodes)
+    actions = [repr(played) for _, played, _ in episodes]
+    full = (
+        f"actions: {played},\n observations: {Printer().text(shown)},\n total reward: {score}\n"
+        for played, (score, _, shown) in zip(actions, episodes, strict=True)
+    )
     for name, text in {
         "summary.txt": heading + result + using,
         "full.txt": heading + result + "".join(full),
-        "actions.txt": heading + result + "".join(f"actions: {(a,)}" for _, a, _ in episodes),
+        "actions.txt": heading + result + "".join(f"actions: ({played},)" for played in actions),
         "summary.json": json.dumps(summary),
         "scores.txt": f"reward_mean: {average}\nreward_stdev: {spread}\n",
     }.items():

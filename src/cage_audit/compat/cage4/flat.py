@@ -53,7 +53,7 @@ class BlueFlatWrapper(BlueFixedActionWrapper):
     def step(self, actions: Any = None, messages: Any = None, **named: Any) -> Any:  # type: ignore[override]
         if self._is_all_stock(super().step, _STEP):
             play = self._step_engine(actions, messages, **named)
-            play.episode.has_flat_view = True
+            play.episode.skipped_reads += BLUE
             return self._step_results(self._engine_vectors(play))
         seen, *rest = super().step(actions=actions, messages=messages, **named)
         blue = sorted(agent for agent in seen if "blue" in agent)

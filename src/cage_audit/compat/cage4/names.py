@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from cage_audit.compat.enums import SUBNET
 
 BLUE = tuple(f"blue_agent_{number}" for number in range(5))
@@ -18,6 +20,8 @@ UPLINKS = {
     OPERATIONAL_B: RESTRICTED_B,
 }
 MAX_USERS, MAX_SERVERS, MESSAGE_LENGTH = 10, 6, 8
+POSITION = np.zeros(2)  # every host's. CybORG hands out the host's own array.
+POSITION.flags.writeable = False
 
 _OUTER_VISITS = [
     *((RESTRICTED_A, CONTRACTOR), (OPERATIONAL_A, RESTRICTED_A), (RESTRICTED_B, CONTRACTOR)),

@@ -14,9 +14,9 @@ from cage_audit.compat.cage4.actions import (
     Analyse,
     BlockTrafficZone,
     DeployDecoy,
-    DiscoverDeception,
     InvalidAction,
     Monitor,
+    RemoteAction,
     Remove,
     Restore,
     Sleep,
@@ -25,7 +25,7 @@ from cage_audit.compat.cage4.agents import SleepAgent
 from cage_audit.compat.cage4.episode import Episode, Messages
 from cage_audit.compat.cage4.generator import BlueRewardMachine, EnterpriseScenarioGenerator
 from cage_audit.compat.cage4.link import Link
-from cage_audit.compat.cage4.names import BLUE, RED, is_real_link
+from cage_audit.compat.cage4.names import BLUE, RED
 from cage_audit.compat.cage4.red_agents import RED_LOGIC
 from cage_audit.compat.cage4.state import State, refresh, state_of
 from cage_audit.compat.cage4.teams import SLEEPING, Teams
@@ -36,6 +36,8 @@ from cage_audit.compat.limits import stop
 _BLUE, _SLEEP = frozenset(BLUE), Sleep()
 _ON_HOST = frozenset({Analyse, Remove, Restore, DeployDecoy})
 _ON_LINK = frozenset({AllowTrafficZone, BlockTrafficZone})
+_ANYWHERE = _ON_LINK | {Monitor}
+_WRITTEN_AS_IT_RUNS = {"logs", "target_hostname"}
 _STOCK_REWARDS = BlueRewardMachine.get_phase_rewards
 _STOCK_ENDING = EnterpriseScenarioGenerator.determine_done
 
@@ -170,15 +172,17 @@ class Play:
 
     def _book(self, sent: list[Any], waits: Any) -> None:
         episode = self.episode
-        count, due = episode.step_count, episode.due
-        for name, action in zip(BLUE, sent, strict=True):
-            if due[name] <= count:
-                duration = 1 + waits[BLUE.index(name)] if waits else action.duration
-                end = episode.book(name, action, duration)
+        now, due, tasks = episode.step_count + 1, episode.due, episode.tasks
+        for number, name in enumerate(BLUE):
+            if due[name] < now:
+                action = tasks[name] = sent[number]
+                due[name] = now
+                if (duration := 1 + waits[number] if waits else action.duration) > 1:
+                    episode.book(name, action, duration)
                 if type(action) is Restore:
-                    episode.restores.append((end, action.hostname))
-                elif type(action) in _ON_LINK and is_real_link(action):
-                    episode.firewall_log.append((end, name, action))
+                    episode.restores.append((due[name], action.hostname))
+            if type(tasks[name]) in _ON_LINK and due[name] == now:
+                episode.control_traffic(tasks[name])
 
     def _after_step(self) -> None:
         episode, rewards = self.episode, self.reward_machine.get_phase_rewards
@@ -187,8 +191,10 @@ class Play:
             table = rewards(episode.phase) if harms else {}
             self.penalty = sum(table[subnet][cause] for subnet, cause in harms)
         for name in RED if len(episode.due) > len(BLUE) else ():
-            if isinstance(task := episode.tasks.get(name), DiscoverDeception):
-                task.target_hostname = episode.read("red_task", name)[0].target_hostname
+            task = episode.tasks.get(name)
+            if isinstance(task, RemoteAction) and episode.due[name] == episode.step_count:
+                ran = vars(episode.read("red_task", name)[0])
+                vars(task).update({key: ran[key] for key in ran.keys() & _WRITTEN_AS_IT_RUNS})
         for agent in episode.spaces:
             episode.update_space(agent)
         if self._state is not None:
@@ -209,30 +215,30 @@ class Play:
     def _blue_actions(self, given: Mapping[str, Any], skips_checks: bool) -> tuple[list[Any], Any]:
         """What the engine is sent, and the cost. What the simulator chooses itself is free."""
         sent: list[Action] = []
-        cost, count, due = 0, self.episode.step_count, self.episode.due
+        episode, cost = self.episode, 0
+        count, due, defenders = episode.step_count, episode.due, episode.defenders
         for name in BLUE:
-            action = given.get(name)
+            action: Any = given.get(name)
             if action is not None:
                 cost += action.cost
             elif name in self.teams.asked or not SLEEPING.stand():
                 action = self.teams.ask(name)
+            kind = type(action)
             # A busy agent's action is dropped, and only a referee cares what it was.
             if action is None or (due[name] > count and not self.link.is_refereed):
-                sent.append(_SLEEP)
-            else:
-                sent.append(self._checked_for_blue(name, action, skips_checks))
+                action = _SLEEP
+            elif kind is not Sleep and not (
+                (defenders.get(action.hostname) == name if kind in _ON_HOST else kind in _ANYWHERE)
+                and action.session == 0
+                and action.agent == name
+            ):
+                action = self._checked_for_blue(name, action, skips_checks)
+            elif action.priority != action._priority:
+                stop(f"an action with another priority, as {action} has")
+            sent.append(action)
         return sent, cost
 
     def _checked_for_blue(self, name: str, action: Any, skips_checks: bool) -> Action:
-        kind = type(action)
-        if kind in _ON_HOST:
-            is_usual = self.episode.defenders.get(action.hostname) == name
-        else:
-            is_usual = kind is Sleep or kind is Monitor or kind in _ON_LINK
-        if is_usual and (kind is Sleep or (action.session == 0 and action.agent == name)):
-            if action.priority != action._priority:
-                stop(f"an action with another priority, as {action} has")
-            return action
         known = {
             "action": BLUE_ACTIONS,
             "agent": {name: True},

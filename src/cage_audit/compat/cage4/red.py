@@ -15,6 +15,7 @@ from cage_audit.compat.cage4.raw.hosts import (
 )
 from cage_audit.compat.cage4.raw.true_state import process_entry
 from cage_audit.compat.enums import OperatingSystemType, TernaryEnum
+from cage_audit.compat.guards import Absent
 from cage_audit.compat.limits import stop
 from cage_audit.games.cage4.engine.actions import SLEEP, TARGETS, VERB_NAMES, Verb
 from cage_audit.games.cage4.engine.adversaries import Foothold
@@ -64,6 +65,8 @@ def task_of(world: World, agent: int) -> tuple[actions.Action, int]:
     )
     if verb == Verb.DISCOVER_DECEPTION and red["worked"]:
         task.target_hostname = HOST_NAMES[target]
+    if not wait and isinstance(task, actions.RemoteAction):
+        vars(task)["logs"] = Absent("the log of red's action")
     return task, wait
 
 

@@ -41,13 +41,16 @@ class ActionSpace(ReadOnly):
             vars(self)[name] = kinds[type(part)](part) if type(part) in kinds else part
 
     def get_action_space(self) -> dict[str, Any]:
-        return {key: vars(self)[name] for key, name in _PARTS.items()}
+        own = vars(self)
+        return {key: own[name] for key, name in _PARTS.items()}
 
 
 def learn(space: ActionSpace, observation: Mapping[str, Any], is_known: bool = True) -> None:
+    parts = vars(space)
+
     def note(part: str, entry: Mapping[str, Any], key: str) -> None:
-        if key in entry and type(vars(space)[part]) is not Absent:
-            _mark(vars(space)[part], entry[key], is_known)
+        if key in entry and type(parts[part]) is not Absent:
+            _mark(parts[part], entry[key], is_known)
 
     for host in observation.values():
         if not isinstance(host, dict):
@@ -64,7 +67,7 @@ def learn(space: ActionSpace, observation: Mapping[str, Any], is_known: bool = T
         for user in host.get("User Info", ()):
             note("username", user, "username")
         for session in host.get("Sessions", ()):
-            if session["agent"] in vars(space)["agent"]:
+            if session["agent"] in parts["agent"]:
                 note("client_session", session, "session_id")
                 if session["Type"] in _CAN_ACT:
                     note("server_session", session, "session_id")

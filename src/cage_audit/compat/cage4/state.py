@@ -5,8 +5,6 @@ from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
 
-import numpy as np
-
 from cage_audit.compat.cage4 import events, names
 from cage_audit.compat.cage4.episode import Episode
 from cage_audit.compat.cage4.events import NetworkConnection as NetworkConnection
@@ -180,10 +178,10 @@ class _Views:
         return sorted(here, key=bool)  # a session that becomes 0 moves to the front
 
     def _blocks(self) -> dict[str, Any]:
-        return {subnet: self.get("blocked_from", subnet) for subnet in self.episode.blocks()}
+        return {subnet: self.get("blocked_from", subnet) for subnet in self.episode.blocks}
 
     def _blocked_from(self, subnet: str) -> list[str]:
-        return list(self.episode.blocks()[subnet])
+        return list(self.episode.blocks[subnet])
 
     def _processes(self, host: str) -> list[Process]:
         listed = self.episode.read("processes", host)
@@ -228,7 +226,7 @@ def _system(key: str) -> property:
 class Host(Part):
     _views: _Views
     hostname: str
-    host_type, kernel, patches = "", None, _NONE
+    host_type, kernel, patches, position = "", None, _NONE, names.POSITION
 
     sessions = property(lambda self: self._views.get("sessions_on", self.hostname))
     processes = property(lambda self: self._views.get("processes", self.hostname))
@@ -238,7 +236,6 @@ class Host(Part):
     impact_count = property(lambda self: self._views.episode.read("counts", self.hostname)[1])
     os_type, distribution = _system("OSType"), _system("OSDistribution")
     version, architecture = _system("OSVersion"), _system("Architecture")
-    position = property(lambda self: np.zeros(2))
     respond_to_ping = property(lambda self: self.hostname != _router(subnet_of(self.hostname)))
 
     @cached_property

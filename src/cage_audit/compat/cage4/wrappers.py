@@ -1,5 +1,6 @@
 """`BaseWrapper` and `BlueFixedActionWrapper`. Their private names are CybORG's, for subclasses."""
 
+from functools import cached_property
 from sys import intern
 from typing import Any
 
@@ -16,7 +17,7 @@ from cage_audit.compat.cage4.actions import (
 from cage_audit.compat.cage4.env import CybORG
 from cage_audit.compat.cage4.episode import SILENCE
 from cage_audit.compat.cage4.generator import EnterpriseScenarioGenerator
-from cage_audit.compat.cage4.names import BLUE, MESSAGE_LENGTH, ZONES
+from cage_audit.compat.cage4.names import BLUE, MESSAGE_LENGTH, RED, ZONES
 from cage_audit.compat.cage4.play import Play
 from cage_audit.compat.guards import Extensible, Hooks
 from cage_audit.compat.limits import stop
@@ -145,6 +146,7 @@ class BlueFixedActionWrapper(BaseWrapper):
         play = self.env.environment_controller.play
         bits = self._as_bits(messages) if messages or self.possible_agents != _AGENTS else None
         play.step(self._as_objects(actions), skip_valid_action_check)
+        play.episode.skipped_reads = RED
         if bits is None:
             play.episode.messages = SILENCE
         else:
@@ -257,23 +259,23 @@ class BlueFixedActionWrapper(BaseWrapper):
     def is_padded(self) -> bool:
         return self._pad_spaces
 
-    def _kept_space(self, key: str, make: Any) -> Any:
-        kept = vars(self).get("_kept_spaces") or vars(self).setdefault("_kept_spaces", Kept())
-        if key not in kept:
-            kept[key] = make()
-        return kept[key]
+    @cached_property
+    def _kept_spaces(self) -> Kept:
+        return Kept()
 
     def action_space(self, agent_name: str) -> Any:
-        def make() -> Any:
+        kept = self._kept_spaces
+        if agent_name not in kept:
             count = len(self._action_space[agent_name]["actions"])
-            return spaces.Discrete(self._max_act_space_size if self._pad_spaces else count)
-
-        return self._kept_space(agent_name, make)
+            kept[agent_name] = spaces.Discrete(
+                self._max_act_space_size if self._pad_spaces else count
+            )
+        return kept[agent_name]
 
     def action_spaces(self) -> dict[str, Any]:
-        return self._kept_space(
-            "all", lambda: {agent: self.action_space(agent) for agent in self.agents}
-        )
+        if "all" not in self._kept_spaces:
+            self._kept_spaces["all"] = {agent: self.action_space(agent) for agent in self.agents}
+        return self._kept_spaces["all"]
 
 
 def metadata_of(agent: str, users: int, servers: int) -> dict[str, list[str]]:

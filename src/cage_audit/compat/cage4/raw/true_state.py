@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from cage_audit.compat.cage4.names import POSITION
 from cage_audit.compat.cage4.observation import User
 from cage_audit.compat.cage4.raw.addresses import addresses_of
 from cage_audit.compat.cage4.raw.hosts import (
@@ -134,7 +135,7 @@ def system_entry(world: World, host: int) -> Entry:
         "OSDistribution": distribution,
         "OSVersion": version,
         "Architecture": _X64,
-        "position": np.zeros(2),
+        "position": POSITION,
     }
 
 
