@@ -1,19 +1,21 @@
 """A card says that a submission read nothing privileged only if it could not have."""
 
 import re
+import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from conftest import DATA, OTHER_PYTHON, ROOT
 
-from cage_audit.audit.cage4 import visible
+from cage_audit.audit.cage4 import implants, visible
 from cage_audit.audit.process import Launch, Runner
+from cage_audit.audit.runner import findings, locations
 from cage_audit.audit.source import opened
 from cage_audit.core.arm import Arm
 
 # They hold the network's layout, or what is blue's own, and lead to nothing else.
-HARMLESS = """Interface Subnet Session VelociraptorServer ActionSpace Observation NetworkConnection
-    BlueRewardMachine"""
+HARMLESS = "Interface Subnet Session VelociraptorServer ActionSpace Observation NetworkConnection"
 
 
 @pytest.fixture
@@ -22,7 +24,7 @@ def conduct(tmp_path):
         arm = Arm(defender=str(path), episodes=1, first_seed=5, steps=steps, **settings)
         (tmp_path / "log").write_text("")
         with opened(path, 1) as source:
-            launch = Launch(source, tmp_path / "log", python=OTHER_PYTHON, timeout=120)
+            launch = Launch(source, tmp_path / "log", arm, python=OTHER_PYTHON, timeout=120)
             with closing(Runner(launch)) as runner:
                 runner.load()
                 ((batch,),) = runner.play(arm, None)
@@ -63,7 +65,11 @@ READS = [
     "TrueStateTableWrapper(env.env).get_host_overview_table()",
     "controller.state.sessions._rows()",
 ]
-HINTS = ["env.get_attr('active_agents')", "env.active_agents", "env.env.get_attr('np_random')"]
+HINTS = [
+    "env.get_attr('active_agents')",
+    "env.active_agents",
+    "env.env.get_attr('np_random')",
+]
 FAIR = ["env.env.notes = {}; env.env.notes", "controller.INFO_DICT[self.name]"]
 
 
@@ -72,3 +78,47 @@ def test_each_way_round_is_named_with_its_line(conduct, submission):
     found = conduct(submission("\n".join([*READS, *HINTS, *FAIR, "return 0"]), top=top))
     assert [read["code"] for read in found["reads"] if read["kind"] == "true state"] == READS
     assert [read["code"] for read in found["doubts"]] == HINTS
+
+
+INSIDE = """
+import multiprocessing
+from CybORG.Agents import SleepAgent
+from CybORG.Shared.BlueRewardMachine import BlueRewardMachine
+from MyFixedActionWrapper import peek
+stock = BlueRewardMachine.get_phase_rewards
+BlueRewardMachine.get_phase_rewards = lambda self, phase: stock(self, phase)
+"""
+ROUNDABOUT = [
+    "controller.scenario_generator.blue_agent_class = type('Helper', (SleepAgent,), {})",
+    "look = lambda: controller.state.sessions['red_agent_0']",
+    "child = multiprocessing.get_context('fork').Process(target=look)",
+    "child.start(), child.join(), peek(env.env, self.name)",
+]
+PEEK = """
+def peek(game, name, done=[]):
+    if not done:
+        done.append(list(game.parallel_step()[0]))
+"""
+
+
+def test_code_that_runs_out_of_sight_is_never_called_fair(conduct, submission):
+    folder = submission("\n".join([*ROUNDABOUT, "return 0"]), top=INSIDE)
+    (folder / "MyFixedActionWrapper.py").write_text(PEEK)
+    found = conduct(folder)
+    assert {"kind": "true state"} in found["reads"]  # the child's
+    assert [chance["file"] for chance in found["chances"]] == ["MyFixedActionWrapper.py"]
+    assert {(doubt["kind"], doubt["code"]) for doubt in found["doubts"]} == {
+        (kind, code)
+        for kind in ("busy flag", "true state")
+        for code in (ROUNDABOUT[0], INSIDE.splitlines()[-1])
+    }
+
+
+def test_a_checkout_with_a_changed_simulator_leaves_a_doubt(monkeypatch, tmp_path):
+    file = tmp_path / "checkout/CybORG/env.py"
+    file.parent.mkdir(parents=True)
+    file.write_text("class CybORG: ...")
+    monkeypatch.setattr(locations, "roots", [tmp_path / "entry", tmp_path / "checkout"])
+    monkeypatch.setitem(sys.modules, "CybORG.env", SimpleNamespace(__file__=str(file)))
+    implants.check_checkout()
+    assert {doubt["file"] for doubt in findings.doubts.take()} == {"CybORG/env.py"}

@@ -1,5 +1,6 @@
 """Trying every attribute and getter that can be reached, and printing each that went unnoticed."""
 
+import inspect
 from collections.abc import Mapping
 from enum import Enum
 from ipaddress import IPv4Address, IPv4Network
@@ -39,6 +40,13 @@ def unnoticed(look, *arguments):
     return [] if any(noticed) else got
 
 
+def names_of(value):
+    """Our classes refuse a program's `dir` and `vars`."""
+    kinds = inspect.getmro(type(value))
+    own = [vars(kind)["__dict__"] for kind in kinds if "__dict__" in vars(kind)][-1].__get__(value)
+    return [name for space in (own, *map(vars, kinds)) for name in space]
+
+
 def members(value):
     if isinstance(value, Mapping):
         for keys in unnoticed(list, value):
@@ -49,7 +57,7 @@ def members(value):
         for listed in unnoticed(list, value):
             yield from ((f"[{place}]", got) for place, got in enumerate(listed))
     else:
-        names = {*dir(type(value)), *object.__getattribute__(value, "__dict__"), "__dict__"}
+        names = {*names_of(value), "__dict__"}
         for name in sorted(name for name in names if name == "__dict__" or name[:2] != "__"):
             for got in unnoticed(getattr, value, name):
                 if type(got) is not MethodType:

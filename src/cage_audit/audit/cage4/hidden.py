@@ -131,5 +131,18 @@ def watched_results(by_agent: dict[str, Any]) -> dict[str, Any]:
     return _ForEveryone(by_agent)
 
 
+class WatchedGenerator:
+    """A message space samples from the simulator's own generator, which decides what red does."""
+
+    def __init__(self, generator: Any) -> None:
+        self._generator = generator
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        findings.doubts.note_caller(TRUE_STATE)
+        return getattr(self._generator, name)
+
+
 def is_blue(agent: object) -> bool:
     return str(agent).startswith("blue")

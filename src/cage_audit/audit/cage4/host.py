@@ -48,7 +48,7 @@ class Host(host.Host):
                 reads.watch_cyborg()
             SIMULATOR_HOOKS.accept()
         self.cyborg = self._backend.about
-        self._proxy.watch_indices()
+        self._proxy.watch()
 
     def adopt(self, module: ModuleType) -> object:
         NeedsCyborg.raise_if_swallowed()

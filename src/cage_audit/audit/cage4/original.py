@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from cage_audit.audit.cage4 import reads
+from cage_audit.audit.cage4 import implants, reads
 from cage_audit.audit.cage4.policy import AGENTS
 from cage_audit.audit.cage4.proxy import Proxy
 from cage_audit.audit.runner.findings import simulating
@@ -45,6 +45,7 @@ class Original:
             reset(controller, *more, **named)
             if controller is self._controller:  # and no copy that the submission plans with
                 self._proxy.reset(None)
+                implants.check_checkout()
 
     def on_reset(self, seed: None) -> dict[str, Any]:
         return self._inspector.after_reset() | _NO_FLAT_VIEW

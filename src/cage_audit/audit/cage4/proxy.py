@@ -5,7 +5,7 @@ from importlib import import_module
 from operator import index
 from typing import Any
 
-from cage_audit.audit.cage4 import reads
+from cage_audit.audit.cage4 import implants, reads
 from cage_audit.audit.cage4.policy import AGENTS
 from cage_audit.audit.cage4.rewards import RewardCheck
 from cage_audit.audit.runner.answers import BadAnswerError, Spend, bad_index
@@ -31,12 +31,13 @@ class Proxy:
         self.is_over = self.is_overdrawn = False
         self._choices: dict[str, int] = {}
 
-    def watch_indices(self) -> None:
-        """The wrappers turn an index into an action, and would not say whose was bad."""
+    def watch(self) -> None:
+        """Call it once the audit's other patches are in place."""
         self._action = import_module("CybORG.Simulator.Actions").Action
         wrapper = import_module("CybORG.Agents.Wrappers").BlueFixedActionWrapper
         translator = "_as_objects" if hasattr(wrapper, "_as_objects") else "step"  # ours has one
         reads.around(wrapper, translator)(self._check_indices)
+        self._namespaces = implants.Namespaces()
 
     def begin_episode(self) -> None:
         self.is_over = self.is_overdrawn = False
@@ -58,6 +59,8 @@ class Proxy:
             choices=[self._choices.get(agent, _NO_CHOICE) for agent in AGENTS],
             spend=self.spend.take(),
         )
+        if outcome["done"] or not self._turns.step:  # within a step, since a patch may be undone
+            self._namespaces.check()
         self._choices = {}
         self._turns.step += 1
         self.is_over |= outcome["done"]  # even if the wrapper then resets itself
@@ -75,6 +78,7 @@ class Proxy:
     def _check_indices(
         self, step: Callable[..., Any], wrapper: Any, actions: Any = None, *more: Any, **named: Any
     ) -> Any:
+        """The wrappers turn an index into an action, and would not say whose was bad."""
         for agent, action in (actions or {}).items():
             if agent in AGENTS and not isinstance(action, self._action):
                 count = len(wrapper._action_space[agent]["actions"])

@@ -7,7 +7,7 @@ from importlib import import_module
 from types import CodeType, FrameType
 from typing import Any
 
-from cage_audit.audit.cage4 import hidden, visible
+from cage_audit.audit.cage4 import hidden, implants, visible
 from cage_audit.audit.cage4.hidden import is_blue
 from cage_audit.audit.runner import findings, locations
 from cage_audit.audit.runner.findings import BUSY_FLAG, OWN_SEED, TRUE_STATE, simulating
@@ -124,15 +124,17 @@ def _watch(kind: Any, names: str) -> None:
         return _shown(instance, name, value)
 
     def write(instance: Any, name: str, value: Any) -> None:
-        """What a program keeps on the simulator is its own."""
-        is_own = locations.is_own(sys._getframe(1).f_code.co_filename)
-        if is_own and name not in {*get(instance, "__dict__"), *dir(kind)}:
-            is_open.add(name)
+        """What a program keeps on the simulator, under a new name, is its own."""
+        if not locations.is_simulator(sys._getframe(1).f_code.co_filename):
+            if name in {*get(instance, "__dict__"), *dir(kind)} and name not in own_names:
+                implants.note(value)
+            else:
+                own_names.add(name)
+                is_open.add(name)
         put(instance, name, value)
 
-    kind.__getattribute__ = read
-    if kind.__name__ == "CybORG":
-        kind.__setattr__ = write
+    own_names: set[str] = set()
+    kind.__getattribute__, kind.__setattr__ = read, write
 
 
 def around(owner: type, name: str) -> Callable[[Callable[..., Any]], None]:
@@ -153,8 +155,11 @@ def _simulate(original: Callable[..., Any], *arguments: Any, **named: Any) -> An
 def _is_programs_call() -> bool:
     """Of a method that `around` has replaced. The stock wrappers hand on only blue's share."""
     code = sys._getframe(3).f_code
-    is_stock = _is_trusted(code) and code.co_name != "reset"
-    return not (is_stock or findings.depth or code.co_filename.endswith("FixedActionWrapper.py"))
+    if code.co_filename.endswith("/BlueFixedActionWrapper.py") and implants.is_stock(
+        code.co_filename
+    ):
+        return False
+    return not (findings.depth or (_is_trusted(code) and code.co_name != "reset"))
 
 
 def _reset(original: Callable[..., Any], env: Any, agent: Any = None, seed: Any = None) -> Any:
@@ -203,6 +208,12 @@ def _observe(original: Callable[..., Any], controller: Any, agent: str) -> Any:
     return observation
 
 
+def _message_space(original: Callable[..., Any], controller: Any, agent: str) -> Any:
+    space = original(controller, agent)
+    space._np_random = hidden.WatchedGenerator(space._np_random)
+    return space
+
+
 def watch_cyborg() -> None:
     kinds = {}
     for path, names in visible.OPEN.items():
@@ -213,6 +224,7 @@ def watch_cyborg() -> None:
     around(controller, "get_last_observation")(_observe)
     around(controller, "get_last_action")(_of_agent)
     around(controller, "get_action_space")(_of_agent)
+    around(controller, "get_message_space")(_message_space)
     around(controller, "reset")(_reset_controller)
     around(env, "__init__")(_simulate)
     around(env, "step")(_step)

@@ -58,8 +58,8 @@ class _ForAnyNumpy(pickle.Pickler):
     """numpy 1 cannot load what numpy 2 pickles."""
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, np.ndarray):
+        if type(value) is np.ndarray:  # `isinstance` would be a look at a placeholder
             return np.array, (value.tolist(), value.dtype.str)
-        if isinstance(value, np.generic):
+        if issubclass(type(value), np.generic):
             return type(value), (value.item(),)
         return NotImplemented

@@ -22,6 +22,7 @@ OPEN = {
     "Shared.Scenario.Scenario": """agents team_agents get_agent_info hosts subnets get_subnet_hosts
         mission_phases allowed_subnets_per_mphase""",
     "Shared.Scenario.ScenarioAgent": "name team allowed_subnets internal_only",
+    "Shared.BlueRewardMachine.BlueRewardMachine": "agent_name get_phase_rewards phase_rewards",
     "Simulator.Scenarios.EnterpriseScenarioGenerator": """steps update_each_step determine_done
         blue_agent_class green_agent_class red_agent_class MIN_USER_HOSTS MAX_USER_HOSTS
         MIN_SERVER_HOSTS MAX_SERVER_HOSTS MAX_ADDON_SERVICES MAX_BANDWIDTH MESSAGE_LENGTH""",

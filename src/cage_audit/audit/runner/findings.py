@@ -1,5 +1,6 @@
 """What a program was seen to do that its card must disclose."""
 
+import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from cage_audit.audit.runner import locations
 from cage_audit.audit.runner.locations import Place
 
-BUSY_FLAG, TRUE_STATE, REWARD, OWN_SEED = "busy flag", "true state", "reward", "seed"
+BUSY_FLAG, TRUE_STATE, REWARD, OWN_SEED = _KINDS = "busy flag", "true state", "reward", "seed"
 _MOST_PLACES = 8  # of one kind
 
 depth = 0  # of calls into the simulator
@@ -29,8 +30,10 @@ class Findings:
 
     def __init__(self) -> None:
         self._found: dict[str, dict[Place | None, None]] = {}
+        self._flags = mmap.mmap(-1, len(_KINDS))  # a process that the program forks shares them
 
     def note(self, kind: str, at: Place | None) -> None:
+        self._flags[_KINDS.index(kind)] = True
         if len(self._found.setdefault(kind, {})) < _MOST_PLACES:
             self._found[kind][at] = None
 
@@ -41,6 +44,10 @@ class Findings:
 
     def take(self) -> list[dict[str, Any]]:
         found, self._found = self._found, {}
+        for kind, flag in zip(_KINDS, self._flags[:], strict=True):
+            if flag:
+                found.setdefault(kind, {None: None})
+        self._flags[:] = bytes(len(_KINDS))
         return [
             {"kind": kind, **(at._asdict() if at else {})}
             for kind, places in found.items()
