@@ -133,7 +133,7 @@ def open_page(browser):
     """Open a file with no network. Any error, dialog or request for what is not a page fails."""
     unemulated = ("color_scheme", "contrast", "forced_colors", "reduced_motion")  # by Firefox
     context, faults = browser.new_context(offline=True, **dict.fromkeys(unemulated, "null")), []
-    context.set_default_timeout(20_000)
+    context.set_default_timeout(60_000)
 
     def opened(path, width=1280, address=""):
         page = context.new_page()

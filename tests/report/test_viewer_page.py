@@ -186,9 +186,19 @@ def test_a_shorter_episode_says_that_it_is_over(show, width):
 
 def test_the_address_follows_play(show):
     page = show("short")
-    page.click("#play")
-    page.wait_for_url(re.compile(r"#step=[3-9]&host=\w+"), wait_until="commit")
+    page.wait_for_function("() => location.hash.includes('host=')")
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)  # so that a busy machine plays no further than an idle one
+    page.dispatch_event("#play", "click")
+    page.clock.run_for(1000)
+    assert re.fullmatch(r"#step=[3-8]&host=\w+", page.evaluate("location.hash"))
     assert page.text_content("#play") == "Pause"
+
+
+def test_a_new_address_is_followed_though_the_page_rewrites_it_at_that_moment(show):
+    page = show("short", address="#step=30")
+    page.evaluate("location.hash = 'step=7'; history.replaceState(null, '', '#step=30')")
+    page.wait_for_selector("#now:has-text('Step 7 ')")
 
 
 def test_the_focus_stays_on_a_row_after_enter(show):

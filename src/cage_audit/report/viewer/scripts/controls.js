@@ -49,15 +49,14 @@ function connectAddress(episodes, now) {
     timer = undefined;
   }
 
-  function read() {
-    const address = new URLSearchParams(location.hash.slice(1));
+  function read(url) {
+    const address = new URLSearchParams(new URL(url).hash.slice(1));
     const costliestHosts = costliest(episodes[0].losses, (loss) => loss.host).map(([host]) => host);
     const exists = (host) => episodes.some((episode) => episode.hosts.has(host));
     now.go(parseInt(address.get("step")) || 0, [address.get("host"), ...costliestHosts, ...episodes[0].hosts].find(exists));
   }
 
   now.follow(() => (timer ??= setTimeout(write, ADDRESS_MILLISECONDS)));
-  addEventListener("hashchange", read);
-  read();
+  addEventListener("hashchange", (event) => read(event.newURL)); // by now, write may have replaced it
+  read(location.href);
 }
-
