@@ -81,7 +81,7 @@ class Host(host.Host):
         if self.policy:
             return module
         self._agent = evaluator.agent_of(module) or _agent_in(module)
-        self._wrap = getattr(module, "wrap", None)
+        self._wrap: Any = getattr(module, "wrap", None)
         if not callable(self._wrap):
             self.policy = _Agent(self._agent, self.seating, self.turns)
             return module

@@ -162,12 +162,10 @@ class RedMeanderAgent(Untrained):
         elif self.last_ip is not None:
             self._process_failed_ip()
         if self.last_host is not None and _ended(observation, False):
-            for done, lost in (
-                (self.escalated_hosts, self.last_host),
-                (self.exploited_ips, self.host_ip_map.get(self.last_host)),
-            ):
-                if lost in done:
-                    done.remove(lost)
+            if self.last_host in self.escalated_hosts:
+                self.escalated_hosts.remove(self.last_host)
+            if (address := self.host_ip_map.get(self.last_host)) in self.exploited_ips:
+                self.exploited_ips.remove(address)
         self.last_ip = self.last_host = None
 
     def _process_failed_ip(self) -> None:
