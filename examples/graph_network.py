@@ -1,4 +1,4 @@
-"""Train a graph network, and compare it with Sleep: python graph_network.py [UPDATES] [GAME]
+"""Train a graph network on CAGE 2, and compare it with Sleep: python graph_network.py [UPDATES]
 
 The graph is laid out as PyTorch Geometric's are, so its layers would fit here too.
 """
@@ -12,8 +12,7 @@ import cage_audit
 from cage_audit import api
 from cage_audit.train.general import PPO, Recipe
 
-updates = int(sys.argv[1]) if len(sys.argv) > 1 else 60
-game = sys.argv[2] if len(sys.argv) > 2 else "cage4"
+updates = int(sys.argv[1]) if len(sys.argv) > 1 else 40
 torch.set_num_threads(1)
 
 
@@ -36,12 +35,13 @@ class GraphNetwork(nn.Module):
         return logits, self.value(nodes[graph.ptr[:-1]])  # a graph's first node is its agent
 
 
-env = cage_audit.vector_env(40, game, graph=True, memory=True)
+options = {"steps": 50, "graph": True, "memory": True}
+envs = [cage_audit.vector_env(32, "cage2", adversary=a, **options) for a in ("b-line", "meander")]
 torch.manual_seed(0)
-network = GraphNetwork(len(env.wiring.columns), len(env.wiring.kinds))
-learner = PPO(env, network, Recipe(5e-3, horizon=updates, gae_lambda=0.8, own_rewards=True))
+network = GraphNetwork(len(envs[0].wiring.columns), len(envs[0].wiring.kinds))
+learner = PPO(envs, network, Recipe(5e-3, horizon=updates, gae_lambda=0.8, minibatch=512))
 for update in range(updates):
     print(f"Update {update}: {learner.update(update)['score']:.0f}")
 
-trained, idle = (api.evaluate(each, game=game, episodes=20) for each in (network, "sleep"))
+trained, idle = (api.evaluate(each, game="cage2", episodes=20) for each in (network, "sleep"))
 print(f"The graph network scores {trained.mean:.0f}, and Sleep {idle.mean:.0f}.")

@@ -92,6 +92,7 @@ def test_the_tutorial_is_its_example_which_ends_in_a_table(run, released, tmp_pa
     assert all(name in table for name in ("GRU", "KEEP", "H-MARL", "Warden"))
 
 
-def test_the_graph_network_trains_and_plays_what_it_learned(run):
-    ended = run("graph_network.py", "2", "cage2")
-    assert ended["trained"].mean > ended["idle"].mean
+def test_the_graph_network_trains_and_is_evaluated_on_graphs(run):
+    ended = run("graph_network.py", "2")
+    assert ended["network"].FEATURES == {"graph": True, "memory": True}
+    assert ended["idle"].mean < ended["trained"].mean < 0
