@@ -174,3 +174,8 @@ def test_the_panel_beats_the_named_attackers_by_both_scores(game, defender, riva
         return np.mean(scores, axis=2).min(axis=0)
 
     assert (worst(arm.rules.panel(arm.settings)) < worst(rivals)).all()
+
+
+def test_the_worst_found_is_stock_where_that_does_most_harm(tmp_path):
+    found = attack(Arm(defender="sleep"), tmp_path / "red", budget=4, episodes=16, workers=1)
+    assert found.worst == found.stock and "base: stock" in found.adversary.read_text()

@@ -21,6 +21,7 @@ _RARE = 0.004  # odds that round to none, and that a search can raise again
 
 class Space(space.Space):
     rate, rivals = 6000, ("wrecker",)
+    outsiders = ({"base": "stock"},)  # it draws evenly among hosts, which no priorities do
     features = {"grouped": True}
     size = len(_SLOTS) + 1
 

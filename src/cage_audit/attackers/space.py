@@ -15,6 +15,7 @@ Point: TypeAlias = NDArray[np.float64]  # mostly the logarithms of a script's we
 class Space(ABC):
     rate: ClassVar[int]  # the seeds that a minute buys against a quick defender
     rivals: ClassVar[Sequence[str]]  # the named attackers that a result is set beside
+    outsiders: ClassVar[Sequence[dict[str, Any]]] = ()  # files that are no point, but may do worse
     notes: ClassVar[Sequence[str]] = ()  # on reading those scores
     features: ClassVar[Mapping[str, bool]] = {}  # those of a learned attacker
     size: int

@@ -75,14 +75,16 @@ def attack(
             on_scripts = min(math.ceil(budget * USUAL_MINUTES / minutes), most_on_scripts)
             updates = run.updates(budget - on_scripts)
             script = run.script(play, on_scripts if updates else budget, journal)
-        document, state = space.document(script), folder / f"learning-{journal.search}.safetensors"
+        episodes = episodes or min(max(budget // 40, 10), _FRESH)
+        document = run.strongest([space.document(script), *space.outsiders], -(-episodes // 2))
+        state = folder / f"learning-{journal.search}.safetensors"
         if updates and run.beats(weights := run.learned(script, updates, state), document):
             # Named by its digest, so that it never replaces weights that a file names.
             document = {"learned": f"{out.stem}-{weights.digest[:8]}.safetensors"}
             weights.save(out.with_name(document["learned"]))
         write_adversary(out, document, f", against {name!a} by the {objective} score.")
         first = FRESH_SEEDS.start
-        seeds = range(first, first + (episodes or min(max(budget // 40, 10), _FRESH)))
+        seeds = range(first, first + episodes)
         scores, trace = run.confirmed(out, seeds)
         viewer.write_page(page := folder / "episode.html", *choose([trace], "median"))
         for spent in (journal.path, *folder.glob("learning-*"), *folder.glob("candidate*")):
@@ -180,17 +182,22 @@ class _Run:
         with self.bar("Learning", updates) as show:
             return learn(env, space, script, updates, self.seed, state, show)
 
-    def beats(self, weights: Checkpoint, script: dict[str, Any]) -> bool:
-        """Whether a learned attacker does more harm, on seeds that neither has met."""
+    def strongest(self, documents: Sequence[dict[str, Any]], episodes: int) -> dict[str, Any]:
+        """The adversary file that does most harm, on seeds that no search plays."""
+        seeds = range(FIRST_SEED - 2 * _FRESH, FIRST_SEED - _FRESH)[:episodes]
 
         def mean(document: dict[str, Any]) -> float:
-            file = write_adversary(self.folder / "candidate.yaml", document)
-            arm = against(self.arm, file, range(FIRST_SEED - 2 * _FRESH, FIRST_SEED - _FRESH))
+            arm = against(
+                self.arm, write_adversary(self.folder / "candidate.yaml", document), seeds
+            )
             scores = evaluate(arm, workers=self.workers, play=programs.play)
             return float(np.mean(getattr(scores, self.objective)))
 
+        return min(documents, key=mean) if len(documents) > 1 else documents[0]
+
+    def beats(self, weights: Checkpoint, script: dict[str, Any]) -> bool:
         weights.save(self.folder / "candidate.safetensors")
-        return mean({"learned": "candidate.safetensors"}) < mean(script)
+        return self.strongest([script, {"learned": "candidate.safetensors"}], _FRESH) is not script
 
     def confirmed(self, found: Path, seeds: range) -> tuple[dict[str, Scores], Trace]:
         """The scores on seeds that chose nothing, and the trace of the attacker that was found."""
