@@ -52,9 +52,9 @@ def ids_of(page):
     return set(page.locator(SHOWN).evaluate_all("rows => rows.map(row => row.id)"))
 
 
-def back(page):
-    """Playwright's own does not see Firefox move within a page."""
-    page.evaluate("new Promise(done => { onhashchange = () => done(); history.back(); })")
+def move(page, how):
+    """Playwright's own ways do not see Firefox move within a page."""
+    page.evaluate(f"new Promise(done => {{ onhashchange = () => done(); {how}; }})")
 
 
 def different(ledger):
@@ -91,7 +91,7 @@ def test_it_opens_on_the_verdicts_and_each_leads_to_its_reasons(report, ledger, 
     first_row = page.locator("#pairs-verdict tbody tr:first-child td")
     assert page.locator("#pairs-verdict").is_visible() and all(first_row.evaluate_all(IN_VIEW))
 
-    back(page)
+    move(page, "history.back()")
     page.get_by_text(f"different: {len(different(ledger))}").click()
     assert ids_of(page) == different(ledger)
     for text in page.locator(SHOWN).all_inner_texts():
@@ -123,7 +123,7 @@ def test_no_table_is_cut_off_and_the_menu_stays_in_view(report, open_page, width
 def test_a_long_tables_headings_stay_in_view(report, open_page):
     page = open_page(report)
     for table in ("table-arms", "values-table-pilot"):
-        page.goto(f"{report.as_uri()}#{table}")
+        move(page, f"location.hash = '{table}'")
         page.wait_for_selector(f"#{table} .fits, #{table}.group")
         page.evaluate("scrollBy(0, 2000)")
         assert all(page.locator(f"#{table} th").evaluate_all(IN_VIEW))
@@ -159,14 +159,19 @@ def test_find_takes_a_value_as_it_is_typed_or_pasted(report, ledger, open_page):
 def test_back_and_reload_bring_back_the_filter_with_its_rows(report, ledger, open_page):
     page = open_page(report, 1280, "#ledger")
     page.select_option("#verdict", "different")
-    for away in (f"{report.as_uri()}#keep-reproduction-mean-score", "about:blank", None):
-        if away:
-            page.goto(away)
-            assert away == "about:blank" or page.is_visible("#keep-reproduction-mean-score")
-            page.go_back() if away == "about:blank" else back(page)
-        else:
-            page.reload()
-        assert page.input_value("#verdict") == "different" and ids_of(page) == different(ledger)
+
+    def is_filtered():
+        return page.input_value("#verdict") == "different" and ids_of(page) == different(ledger)
+
+    move(page, "location.hash = 'keep-reproduction-mean-score'")
+    assert page.is_visible("#keep-reproduction-mean-score")
+    move(page, "history.back()")
+    assert is_filtered()
+    page.goto("about:blank")
+    page.go_back()
+    assert is_filtered()
+    page.reload()
+    assert is_filtered()
 
 
 @pytest.mark.slow
