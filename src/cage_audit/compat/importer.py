@@ -33,6 +33,7 @@ class Catalogue:
     simulator: str  # the pattern of the files whose work the engine does
     replaced: list[list[str]]  # the other files that we have. A change to one unseats its group.
     engine: str = "env"  # the home that leads to compiled code
+    optional: tuple[str, ...] = ()  # homes that a Python without our libraries does without
     revisions: tuple[str, ...] = ()  # earlier ones. NAME.json holds the files that differ in each.
     furnish: Callable[[Path], None] = lambda package: None  # data files, where there is no checkout
 
@@ -188,7 +189,9 @@ class _Game:
     def _home_of(self, module: str) -> Any:
         for pattern, home in self._catalogue.homes.items():
             if re.fullmatch(pattern, module.partition(".")[2]):
-                return self._loaded.get(home) or self._load(home)
+                with suppress(*[ImportError] * (home in self._catalogue.optional)):
+                    return self._loaded.get(home) or self._load(home)
+                break
         return None
 
     def _load(self, home: str) -> ModuleType:

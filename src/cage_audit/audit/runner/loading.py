@@ -20,6 +20,7 @@ from cage_audit.core.user_files import is_library
 EVALUATOR = "evaluation"  # an entry to CAGE 2 is an edited copy of the challenge's
 notes: dict[str, None] = {}
 _foreign: set[str] = set()  # libraries have thousands of modules, so each is looked at once
+_contents = vars(ModuleType)["__dict__"].__get__  # `vars` would make a lazy module load its names
 _folder: list[Path] = []  # from which the program is imported
 _imports: list[bool] = []  # whether the last, and any under way, have finished
 
@@ -111,7 +112,7 @@ def prepare_imports(folder: Path) -> None:
 
 def own_modules() -> dict[str, ModuleType]:
     def is_own(module: Any) -> bool:
-        spec = vars(module).get("__spec__") if isinstance(module, ModuleType) else None
+        spec = _contents(module).get("__spec__") if isinstance(module, ModuleType) else None
         if spec is None or isinstance(spec.loader, machinery.ExtensionFileLoader):
             return False  # compiled code cannot be imported twice
         homes = [spec.origin] if spec.origin else spec.submodule_search_locations or []

@@ -49,6 +49,7 @@ CATALOGUE = Catalogue(
         ["Evaluation/evaluation.py"],
     ],
     engine="controller",
+    optional=("controller", "state"),
     revisions=("leaderboard",),
     furnish=_furnish,
 )

@@ -5,7 +5,7 @@ import random
 from importlib import import_module
 from typing import Any
 
-from cage_audit.compat.guards import Extensible
+from cage_audit.compat.guards import AbsentClass, Extensible
 from cage_audit.compat.limits import stop
 from cage_audit.compat.results import Results as Results
 
@@ -31,10 +31,9 @@ class CybORG(Extensible):
         file = more.pop("scenario_generator", scenario_file)  # CAGE 4's, for the message
         if (environment != "sim" or more) and file is scenario_file:
             stop(f"CybORG(environment={environment!r}, {', '.join(more)}) in CAGE 2")
-        try:
-            kind = import_module("CybORG.Simulator.SimulationController").SimulationController
-        except ImportError as error:
-            stop(f"a simulator of its own in this Python, which lacks {error.name}")
+        kind: Any = import_module("CybORG.Simulator.SimulationController").SimulationController
+        if isinstance(kind, AbsentClass):
+            stop("a simulator of the program's own, in a Python that lacks cage-audit's libraries")
         self.env, self.scenario_file = environment, scenario_file
         self.environment_controller: Any = kind(file, agents)
 
