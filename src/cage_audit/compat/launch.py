@@ -27,6 +27,9 @@ def variables_for(game: str | None = None, revision: str | None = None) -> dict[
     folders = [folder for folder in os.environ.get("PYTHONPATH", "").split(os.pathsep) if folder]
     path = os.pathsep.join(dict.fromkeys([_STARTUP, *folders]))
     variables = {"PYTHONPATH": path, GAME_VARIABLE: game, REVISION_VARIABLE: revision}
+    # A test module that stops as it is imported fails, but the others still run.
+    options = os.environ.get("PYTEST_ADDOPTS", "")
+    variables["PYTEST_ADDOPTS"] = f"{options} --continue-on-collection-errors"
     return {name: value for name, value in variables.items() if value}
 
 

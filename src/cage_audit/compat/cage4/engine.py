@@ -64,7 +64,6 @@ class Engine:
         self._scenario: dict[str, Any] | None = None
         self._tuning: Any = None
         self._sent = np.zeros((1, BLUE_AGENTS), np.int16)
-        self._silence = np.zeros((1, BLUE_AGENTS), np.uint8)
         self._flat = np.zeros((1, BLUE_AGENTS, MAX_OBSERVATION), np.int8)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -121,7 +120,7 @@ class Engine:
             agent = self._worlds["red"][0, RED.index(name)]
             _start(agent, self._red_code_of(action), action)
             agent["acting_id"] = getattr(action, "session", 0)
-        self._simulator.step(self._sent, self._silence)
+        self._simulator.step(self._sent)
         self._has_flat = False
         return Outcome(round(self._reward.item() + self._charge.item()))
 
