@@ -29,7 +29,7 @@ class GeneralLearner(PPO):
                 count * len(agents),
                 arm.settings._replace(adversary=attacker, steps=steps),
                 arm.rules.usual_features,
-                reward=settings.reward and RewardFile(settings.reward).reward,
+                reward=RewardFile(settings.reward).reward if settings.reward else None,
             )
             for attacker in attackers
             for count in counts

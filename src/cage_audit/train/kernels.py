@@ -68,7 +68,8 @@ class Compiled:
 
     def gradients(self, observations: NDArray[np.int8], *slopes: Floats) -> list[Tensor]:
         """Of each weight, given the slopes of the loss by the logits and by the values."""
-        tables, found = tuple(_zeros(*table.shape) for table in self._tables), {}
+        tables = tuple(_zeros(*table.shape) for table in self._tables)
+        found: dict[Tensor | None, Floats] = {}
         given = self._tables, self._transposed, tables, observations
         self.kernels.backward(*given, *self._scratch(), *slopes)
         for table, parts in zip(tables, self._parts, strict=True):

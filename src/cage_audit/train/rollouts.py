@@ -53,7 +53,8 @@ def play(env: VectorEnv, network: Caller, seed: int, own_rewards: bool, unroll: 
     agents, everyone = np.arange(count) % team, np.ones(count, bool)
     sleeps = getattr(game, "sleep_actions", np.zeros(count, np.int64))
     draws, state = np.random.default_rng([seed, 1]), network.first_state(count)
-    steps, states, frees, rewards, score, acting = [], [], [], [], 0.0, 0.0
+    frees: list[NDArray[np.bool_]] = []
+    steps, states, rewards, score, acting = [], [], [], 0.0, 0.0
     began, is_over = time.perf_counter(), False
     observations, infos = env.reset(seed=seed)
     while not is_over:

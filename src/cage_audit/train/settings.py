@@ -78,8 +78,8 @@ class TrainSettings(BaseModel):
     @property
     def arms(self) -> list[Arm]:
         """One for each attacker."""
-        named = (self.adversary, *self.more_adversaries)
-        return [Arm(**dict(self.arm) | {"adversary": each}) for each in dict.fromkeys(named)]
+        named = dict.fromkeys((self.adversary, *self.more_adversaries))
+        return [Arm.model_validate(dict(self.arm) | {"adversary": each}) for each in named]
 
     def tuned(self, games: int, recipe: Recipe) -> tuple[int, Recipe]:
         """A budget's, with the changes that were asked for."""
@@ -108,7 +108,7 @@ class TrainSettings(BaseModel):
         title, budgets = self.built_in.title, self.built_in.budgets
         self.arms  # noqa: B018 - making them checks them
         self.tuned(1, Recipe())
-        given = {"adversary again": self.more_adversaries, "games": self.games}
+        given: dict[str, Any] = {"adversary again": self.more_adversaries, "games": self.games}
         given |= {"reward": self.reward} | {name: True for name, _ in self.tuning}
         if self.built_in.release and (option := next(filter(given.get, given), None)):
             raise ValueError(
