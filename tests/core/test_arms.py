@@ -134,10 +134,13 @@ def test_options_spell_out_every_field(released, cli):
         prices=project_file("config/prices.yaml"),
         blind=True,
     )
-    assert set(Arm.model_fields) - arm.model_fields_set == {"network"}  # CAGE 2's
-    result = json.loads(cli("evaluate", *arm.options(), "--json").stdout)
-    assert Arm(**result["arm"]) == arm
-    assert result["scores"] == evaluate(arm).official
+    team = Arm(defender="hmarl", agents=[0, 2], teammates="keep", steps=60, episodes=1)
+    spelled = arm.model_fields_set | team.model_fields_set
+    assert set(Arm.model_fields) - spelled == {"network"}  # CAGE 2's
+    for each in (arm, team):
+        result = json.loads(cli("evaluate", *each.options(), "--json").stdout)
+        assert Arm(**result["arm"]) == each
+        assert result["scores"] == evaluate(each).official
 
 
 def test_an_arm_refuses_unknown_fields():

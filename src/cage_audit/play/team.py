@@ -1,6 +1,7 @@
 """A built-in defender that plays the agents which an arm's own defender does not."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -25,5 +26,5 @@ class Teammates:
 
     def joined(self, own: Decision) -> Decision:
         """Call it at every step."""
-        pairs = zip(self._seated.decide(), own, strict=True)
+        pairs: Any = zip(self._seated.decide(), own, strict=True)
         return Decision._make(np.where(self.plays, *pair).astype(pair[1].dtype) for pair in pairs)
