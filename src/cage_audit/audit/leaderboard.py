@@ -61,10 +61,13 @@ def _fitting(entries: Iterable[Entry], conditions: dict[str, Any]) -> list[str]:
         asked = {
             key: str(conditions[key]) for key in ("scenario", "network") if conditions.get(key)
         }
-        idle = Arm(game=entry.settings["game"], defender="sleep", adversary="sleep", **asked)
+        asleep = {"game": entry.settings["game"], "defender": "sleep", "adversary": "sleep"}
+        idle = Arm.model_validate(asleep | asked)
         built_in = registry.built_in(entry.settings["defender"], idle.game)
         with suppress(InputError):
-            return not (built_in and built_in.check(idle))
+            if built_in:
+                built_in.check(idle)
+            return True
         return False
 
     return [entry.name for entry in entries if not conditions.get("network") or fits(entry)]
