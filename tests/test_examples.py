@@ -74,7 +74,7 @@ def test_stable_baselines_is_told_of_a_time_limit_and_the_last_observation():
 def test_the_page_on_environments_runs_from_top_to_bottom():
     page, names = (ROOT / "docs" / "environments.md").read_text(encoding="utf-8"), {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    assert names["score"] < 0 and names["rewards"].shape == (64,)
+    assert names["score"] < 0 and names["rewards"].shape == (40,)
 
 
 def test_the_tutorial_is_its_example_which_ends_in_a_table(run, released, tmp_path, monkeypatch):
