@@ -118,7 +118,8 @@ class Guarded(type):
     """The engine does this class's work. A program may replace its `hooks`, and nothing else."""
 
     _hooks: list[str] = []
-    __subclasses__, __bases__, __mro__ = map(_family, ("__subclasses__", "__bases__", "__mro__"))
+    __subclasses__, __bases__ = _family("__subclasses__"), _family("__bases__")
+    __mro__ = _family("__mro__")  # type: ignore[misc]
 
     def __new__(cls, name: str, bases: Any, contents: Any, hooks: str | None = None) -> Any:
         own = {} if hooks is None else {"_hooks": hooks.split()}
