@@ -42,7 +42,7 @@ class Space(space.Space):
         return [_point_of(script) for script in scripts]
 
     def enlist(self, simulator: Any, points: Sequence[Point], seeds: int) -> None:
-        documents = map(self.document, points)
+        documents: Any = map(self.document, points)
         scripts = (Adversary(**d | {"priorities": (*d["priorities"].values(),)}) for d in documents)
         simulator.worlds["tactics"] = np.repeat([each.tactics() for each in scripts], seeds)
 

@@ -30,7 +30,7 @@ def learn(
     torch.manual_seed(seed)
     network = Mlp(len(env.observation_labels()), len(env.action_labels()))
     with torch.no_grad():
-        network.actions.bias += torch.tensor(space.prior(script))
+        network.actions.bias.add_(torch.tensor(space.prior(script)))
     learner, scores = PPO([env], network, replace(_RECIPE, horizon=updates), seed), []
     if state.exists():
         learner.load_state(saved := read_checkpoint(state, LEARNED))

@@ -89,5 +89,6 @@ class AttackEnv(TeamEnv):
         return self._look()[1]["action_mask"]
 
     def _look(self) -> tuple[NDArray[np.int8], Infos]:
-        observations, masks = (each.reshape(self.num_envs, -1) for each in self._red.observe())
-        return observations, self._infos(masks.view(bool), self._red.free())
+        observations, masks = self._red.observe()
+        infos = self._infos(masks.reshape(self.num_envs, -1).view(bool), self._red.free())
+        return observations.reshape(self.num_envs, -1), infos

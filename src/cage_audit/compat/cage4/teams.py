@@ -84,7 +84,8 @@ class Teams:
         if random.bit_generator.state != before:
             stop(f"a red agent that draws in end_episode, as {type(reds[0]).__name__} does")
         self.retune()
-        for own in map(vars, filter(RED_LOGIC.are_stock, reds)) if not self.asks_red else ():
+        for red in filter(RED_LOGIC.are_stock, reds) if not self.asks_red else ():
+            own: Any = vars(red)
             own["_set_aside"] = {name: own.pop(name) for name in MEMORY if name in own}
 
     def _ask_reds(self, are_new: bool) -> None:
