@@ -35,7 +35,8 @@ def test_the_worst_and_median_episodes_are_those_of_every_draw(audit):
 def test_each_defender_has_one_score(audit):
     shown = {row[1]: row[2].value for row in audit.tables["leaderboard"].rows}
     assert shown["random"] == f"{audit.card.score.mean:.1f}" and "Random" not in shown
-    assert f"doing nothing scores {float(shown['Sleep']):,.0f}" in audit.sentences[0]
+    sleep = f"doing nothing scores {float(shown['Sleep']):,.0f} on seeds 0 to 99."
+    assert sleep in audit.sentences[0]
     assert "On the 3 seeds that it shares" in audit.sentences[1]
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from cage_audit.report.card import Card
-from cage_audit.report.card_text import listed, title_of
+from cage_audit.report.card_text import listed, seeds_of, title_of
 from cage_audit.report.compare import unlike
 from cage_audit.report.leaderboard import entries
 from cage_audit.report.leaderboard.cards import card_beside, rivals
@@ -40,10 +40,11 @@ def _score(card: Card, sleep: Card, ranking: Ranking) -> str:
     mean, low, high = card.score.estimate
     interval = f", with a 95% interval from {_points(low)} to {_points(high)}" * bool(low <= high)
     beside = f", beside {mates}," if (mates := card.settings.get("teammates")) else ""
+    where = f" on seeds {seeds_of(sleep)}" * (seeds_of(sleep) != seeds_of(card))
     return (
         f"{card.artifact.name or 'This defender'}{beside} scores {_points(mean)} in "
         f"{title_of(card)}{interval}. {extras_of(card.game).scale}, and doing nothing "
-        f"scores {_points(sleep.score.mean)}.{_worst(card)}"
+        f"scores {_points(sleep.score.mean)}{where}.{_worst(card)}"
     )
 
 
