@@ -206,21 +206,22 @@ def ready_to_play(game: str) -> dict[str, BuiltIn]:
 
 
 def worst_found(entry: Entry) -> dict[str, Any]:
-    """From the searches that `results/` keeps. With one for a game, it serves both scores."""
-    folder, worst = project_file("results/leaderboard/attacks") / entry.settings["game"], {}
-    for key, objective in (("worst", "official"), ("worst_executed", "executed")):
-        files = (folder / each / f"{entry.name}.json" for each in (objective, "official"))
-        if entry.settings["revision"] == "latest" and (
-            file := next(filter(Path.exists, files), None)
-        ):
-            found = read_finding(file)
-            score = Score.of([by_seed := found["scores"]["worst"][objective]["by_seed"]])
-            worst[key] = score.model_dump(include={"mean", "low", "high"}) | {
-                "adversary": file.with_suffix(".yaml").name,
-                "episodes": len(by_seed),
-                "budget": found["budget"],
-            }
-    return worst
+    """By each score, over the searches that `results/` keeps."""
+    folder = project_file("results/leaderboard/attacks") / entry.settings["game"]
+    findings = [*map(read_finding, sorted(folder.glob(f"*/{entry.name}.json")))]
+    if entry.settings["revision"] != "latest" or not findings:
+        return {}
+
+    def worst(objective: str) -> dict[str, Any]:
+        found = min(findings, key=lambda each: each["scores"]["worst"][objective]["mean"])
+        by_seed = found["scores"]["worst"][objective]["by_seed"]
+        return Score.of([by_seed]).model_dump(include={"mean", "low", "high"}) | {
+            "adversary": f"{found['objective']}/{entry.name}.yaml",
+            "episodes": len(by_seed),
+            "budget": found["budget"],
+        }
+
+    return {"worst": worst("official"), "worst_executed": worst("executed")}
 
 
 def rebuild(game: str, names: Sequence[str] = ()) -> None:

@@ -48,6 +48,13 @@ def _score(
     return computed(estimate, decimals, interval=True)
 
 
+def _worst(summaries: Summaries, game: str, objective: str, name: str) -> str:
+    """The search that did most harm by one score. It may have aimed at the other."""
+    trials = [f"{game}/{each}/{name}" for each in OBJECTIVES[game]]
+    found = {t: summaries[t][_COLUMNS[objective]].mean() for t in trials if t in summaries}
+    return min(found, key=found.__getitem__, default=trials[0])
+
+
 def _ranked(table: Table, game: str, summaries: Summaries) -> Table:
     """The fair, then the privileged, each from the best in its first condition."""
     rows: list[tuple[Any, list[Cell]]] = []
@@ -57,7 +64,9 @@ def _ranked(table: Table, game: str, summaries: Summaries) -> Table:
         place = bool(reads), np.inf if first is None else -first["score"].mean()
         words = entry.title + _MARKS.get(name, ""), f"Privileged: {reads}" if reads else "Fair"
         worst = (
-            _score(summaries, f"{game}/{objective}/{name}", 0, column=_COLUMNS[objective])
+            _score(
+                summaries, _worst(summaries, game, objective, name), 0, column=_COLUMNS[objective]
+            )
             for objective in OBJECTIVES[game]
         )
         rows.append((place, [*words, *(_score(summaries, trial, 1) for trial in trials), *worst]))
@@ -69,8 +78,8 @@ def _ranked(table: Table, game: str, summaries: Summaries) -> Table:
 def _searched(study: Study) -> str:
     budget, fresh = search_sizes(study)
     return (
-        f"The worst found is no bound. It is from a search of {budget:,} seeds for each defender, "
-        f"which begins at the panel, and is scored on {fresh} fresh seeds."
+        f"The worst found is no bound. Each defender met a search of {budget:,} seeds for each "
+        f"objective, begun at the panel. The worst of them is shown, on {fresh} fresh seeds."
     )
 
 
@@ -126,13 +135,16 @@ def _order(summaries: Summaries) -> Table:
     )
     for game, usual in (("cage4", "stock"), ("cage2", "latest")):
         for objective in OBJECTIVES[game]:
-            known, folders = entries(game), (f"{game}/{usual}", f"{game}/{objective}")
-            names = [name for name in known if all(f"{f}/{name}" in summaries for f in folders)]
+            known, column = entries(game), _COLUMNS[objective]
+            both = {
+                n: (f"{game}/{usual}/{n}", _worst(summaries, game, objective, n)) for n in known
+            }
+            names = [name for name in known if {*both[name]} <= summaries.keys()]
             if len(names) < 2:
                 continue
             before, after = (
-                np.column_stack([summaries[f"{f}/{name}"][_COLUMNS[objective]] for name in names])
-                for f in folders
+                np.column_stack([summaries[both[name][side]][column] for name in names])
+                for side in (0, 1)
             )
             passed: dict[str, list[str]] = {}
             for one, other in sorted(reversals(before, after)):
