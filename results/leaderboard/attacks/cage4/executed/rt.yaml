@@ -1,0 +1,3 @@
+# Found by cage-audit attack, against 'rt' by the executed score.
+version: 1
+base: stock

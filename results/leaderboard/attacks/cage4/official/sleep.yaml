@@ -1,0 +1,3 @@
+# Found by cage-audit attack, against 'sleep' by the official score.
+version: 1
+base: stock
