@@ -158,9 +158,13 @@ def _as_submission(policy: Policy, proxy: Proxy, steps: int) -> Any:
     class Wrapper(flat):
         def reset(self) -> Any:
             self._seen, infos = super().reset()
-            self._step, policy.raw_observation = 0, self.env.get_observation
+            self._step, policy.raw_observation = 0, self._raw_observation
             policy.start(np.array([[infos[a]["action_mask"] for a in AGENTS]], np.int8), steps)
             return self._seen, infos
+
+        def _raw_observation(self, agent: str) -> Any:
+            """Asked from this file, what the simulator reads on the way is not the policy's."""
+            return self.env.get_observation(agent)
 
         def step(self, _: Any) -> Any:
             seen = np.array([[self._seen[agent] for agent in AGENTS]])
