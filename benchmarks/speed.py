@@ -29,7 +29,7 @@ def measure(rows: list[Row], before: Path | None, rounds: int) -> list[dict[str,
     every = (side for row in rows for side in (row.peer, row.ours, older.get(row.ours)))
     sides = list(dict.fromkeys(filter(None, every)))
     for side in [*(row.ours for row in rows), *older.values()]:
-        if side.work != "ours.first_step":
+        if side.work not in ("ours.first_step", "programs.evaluator"):
             side.time()  # it may compile
             side.rates.clear()
     for _ in range(rounds):
