@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
@@ -13,7 +14,9 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM
 class Side:
     def __init__(self, python: str | Path, work: str, **job: Any) -> None:
         self.python, self.work, self.job = python, work, job
-        self.rates: list[float] = []  # in units a second
+        self.turns: list[float] = []  # this round's, in units a second
+        self.rates: list[float] = []  # the median of each round's
+        self._seconds = 0.0
         self.result: Any = None  # of the first time that the work was done
         self._process: Any = None
 
@@ -34,9 +37,16 @@ class Side:
         print(file=self._process.stdin, flush=True)
         if not (reply := self._process.stdout.readline()):
             sys.exit(f"{self.work} failed under {self.python}.")
-        rate, result = json.loads(reply)
-        self.rates.append(rate)
+        units, self._seconds, result = json.loads(reply)
+        self.turns.append(units / self._seconds)
         self.result = result if is_first else self.result
+
+    def is_quick(self) -> bool:
+        return self._seconds < 1.5
+
+    def end_round(self) -> None:
+        self.rates.append(median(self.turns))
+        self.turns.clear()
 
     def close(self) -> None:
         if self._process:

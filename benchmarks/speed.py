@@ -10,10 +10,12 @@ from typing import Any
 import psutil
 import tables
 from rows import GROUPS, Row
+from sides import Side
 
 from cage_audit.core.files import write_atomically
 
 MOST_BUSY = 20  # percent of one core
+MORE_TURNS = 6  # in a round, for work that is quick
 
 
 def processor() -> str:
@@ -31,10 +33,15 @@ def measure(rows: list[Row], before: Path | None, rounds: int) -> list[dict[str,
     for side in [*(row.ours for row in rows), *older.values()]:
         if side.work not in ("ours.first_step", "programs.evaluator"):
             side.time()  # it may compile
-            side.rates.clear()
+            side.turns.clear()
     for _ in range(rounds):
         for side in sides:
             side.time()
+        for _ in range(MORE_TURNS):
+            for side in filter(Side.is_quick, sides):
+                side.time()
+        for side in sides:
+            side.end_round()
     for side in sides:
         side.close()
     for row in rows:

@@ -12,7 +12,7 @@ import sys
 import time
 from importlib import import_module
 
-LEAST_SECONDS = 1.0
+LEAST_SECONDS = 0.25
 
 
 def user_seconds() -> float:
@@ -30,8 +30,8 @@ def serve(name: str, job: dict) -> None:
         began, done = clock(), [once()]
         while clock() - began < LEAST_SECONDS:
             done.append(once())
-        rate = sum(units for units, _ in done) / (clock() - began)
-        print(json.dumps([rate, done[0][1]]), file=replies, flush=True)
+        reply = sum(units for units, _ in done), clock() - began, done[0][1]
+        print(json.dumps(reply), file=replies, flush=True)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from operator import index as whole_number
-from operator import itemgetter
+from struct import Struct
 from typing import Any, ClassVar
 
 import numpy as np
@@ -26,6 +26,8 @@ Observations = dict[str, NDArray]
 Infos = dict[str, dict[str, Any]]
 
 _NUMBERS = {name: agent for agent, name in enumerate(AGENT_NAMES)}
+_GOING_ON, _ENDED = (dict.fromkeys(AGENT_NAMES, done) for done in (False, True))
+_pack_actions = Struct(f"{BLUE_AGENTS}h").pack_into
 _NO_BITS = np.zeros(MESSAGE_BITS, bool)
 
 
@@ -107,25 +109,22 @@ class Cage4Env(Reseedable, ParallelEnv):
         self.scenario, self._is_seeded = batch.scenario, seed is not None
         self.state_labels, self.state_space = batch.state_labels, batch.state_space
         self.possible_agents, self.agents = list(AGENT_NAMES), list(AGENT_NAMES)
-        # By agent, with its number and name, for this episode.
-        self._masks: list[tuple[int, str, NDArray[np.int8]]] = []
-        self._meanings: list[tuple[int, str, dict[int, int]]] = []  # the action of each index
+        self._seats: list[tuple[int, str, slice, NDArray[np.int8], dict[int, int]]] = []
         self._sent = np.zeros((1, BLUE_AGENTS), np.int16)
 
         layout, self._is_padded = batch.layout, features["pad_spaces"]
         self._counts, self._sleeps = batch.features.limits.tolist(), layout.sleep.tolist()
         self._dtype: Any = np.float32 if box or features["memory"] else np.int64
-        self.action_spaces, self.observation_spaces, parts = {}, {}, []
+        self.action_spaces, self.observation_spaces, self._parts = {}, {}, []
         for agent, name in enumerate(AGENT_NAMES):
             own = layout.highs[agent, : len(layout.observations[agent])]
             highs: Any = (layout.highs.max(axis=0) if self._is_padded else own).astype(self._dtype)
             start = agent * layout.highs.shape[1]
-            parts.append(slice(start, start + len(highs)))
+            self._parts.append(slice(start, start + len(highs)))
             self.action_spaces[name] = spaces.Discrete(self._counts[agent])
             self.observation_spaces[name] = (
                 spaces.Box(0, highs) if highs.dtype.kind == "f" else spaces.MultiDiscrete(highs + 1)
             )
-        self._split = itemgetter(*parts)
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[agent]
@@ -147,25 +146,29 @@ class Cage4Env(Reseedable, ParallelEnv):
         self.batch.begin(None if seed is None and self._is_seeded else [seed])
         self._is_seeded, self.agents = True, list(AGENT_NAMES)
         masks, meanings = self.batch.action_masks[0], self.batch.features.meanings(0).tolist()
-        self._masks, self._meanings = [], []
-        for agent, (name, count) in enumerate(zip(AGENT_NAMES, self._counts, strict=True)):
-            self._masks.append((agent, name, masks[agent, :count]))
-            self._meanings.append((agent, name, dict(enumerate(meanings[agent][:count]))))
-        return self._observations(), self._infos()
+        # For this episode: each agent's part of the observations, its mask, and its actions.
+        self._seats = [
+            (agent, name, part, masks[agent, :count], dict(enumerate(meanings[agent][:count])))
+            for agent, (name, part, count) in enumerate(
+                zip(AGENT_NAMES, self._parts, self._counts, strict=True)
+            )
+        ]
+        return self._look()
 
     def step(
         self, actions: Mapping[str, int], messages: Mapping[str, ArrayLike] | None = None
     ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         simulator = self.batch.simulator
         self.batch.play(self._translated(actions), None if messages is None else _packed(messages))
-        if done := simulator.done:
-            self.agents = []
-        rewards = dict.fromkeys(AGENT_NAMES, simulator.rewards().item())
-        ended, infos = dict.fromkeys(AGENT_NAMES, done), self._infos()
+        ended = _GOING_ON
+        if simulator.done:
+            self.agents, ended = [], _ENDED
+        rewards = dict.fromkeys(_GOING_ON, simulator.rewards().item())
+        observations, infos = self._look()
         if payer := self.batch.payer:
             for name, paid in zip(AGENT_NAMES, payer.by_agent()[0].tolist(), strict=True):
                 infos[name][OFFICIAL], rewards[name] = rewards[name], paid
-        return self._observations(), rewards, ended, ended.copy(), infos
+        return observations, rewards, ended.copy(), ended.copy(), infos
 
     def reseed(self, seed: int | None) -> None:
         """Keep the state, with other draws to come."""
@@ -189,23 +192,23 @@ class Cage4Env(Reseedable, ParallelEnv):
     def render(self) -> str | None:
         return self.render_mode and self.batch.render()
 
-    def _observations(self) -> Observations:
+    def _look(self) -> tuple[Observations, Infos]:
         padded = self.batch.features.observe().astype(self._dtype).ravel()
-        return dict(zip(AGENT_NAMES, self._split(padded)))  # noqa: B905 (strict takes as long again)
-
-    def _infos(self) -> Infos:
-        free, infos = self.batch.simulator.free().item, {}
-        for agent, name, mask in self._masks:
-            infos[name] = {"action_mask": mask.copy(), "free": free(agent)}
-        return infos
+        (free,) = self.batch.simulator.free().tolist()
+        observations, infos = {}, {}
+        for agent, name, part, mask, _ in self._seats:
+            observations[name] = padded[part]
+            infos[name] = {"action_mask": mask.copy(), "free": free[agent]}
+        return observations, infos
 
     def _translated(self, actions: Mapping[str, int]) -> NDArray[np.int16]:
-        meanings, sent = self._meanings, self._sent
-        if type(actions) is dict and len(actions) == BLUE_AGENTS:
-            try:  # the usual case, which needs no checks of its own
-                for agent, name, meaning in meanings:
-                    sent[0, agent] = meaning[whole_number(actions[name])]
-                return sent
+        if type(actions) is dict and len(actions) == BLUE_AGENTS and self._seats:
+            try:  # the usual case, in which a look-up is all the check that is needed
+                sent = []
+                for _, name, _, _, meanings in self._seats:
+                    sent.append(meanings[whole_number(actions[name])])
+                _pack_actions(self._sent, 0, *sent)
+                return self._sent
             except (LookupError, TypeError):
                 pass
         return self.batch.features.translate(self._indices(actions))
