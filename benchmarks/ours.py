@@ -68,7 +68,7 @@ def episodes(defender: str) -> Work:
         with tempfile.TemporaryDirectory() as folder:
             trace = Path(folder, "trace.parquet")
             played = api.evaluate(defender, episodes=EPISODES, trace=trace, workers=1)
-        return EPISODES, played.official[0]
+        return EPISODES, played.scores[0]
 
     return once
 

@@ -12,15 +12,17 @@ from threading import Thread
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numpy.typing import NDArray
 
 from cage_audit.jit import kernel, machine_code
 
 _ASKED, _DONE = 1, 0
-# In looks at the flag, of well under a nanosecond each.
-_PATIENCE = 1_000_000
-_PAUSE = 10_000  # for the other side to let go of the GIL
+_PATIENCE = 2000  # in turns given up, each of well under a microsecond
+_PAUSE = 10_000  # in looks at the flag, for the other side to let go of the GIL
+_YIELD = "SwitchToThread" if os.name == "nt" else "sched_yield"
 
 
 class _Helper:
@@ -95,6 +97,17 @@ def _look(_typing: Any, flag: Any) -> Any:
     return types.int64(flag), generate
 
 
+@machine_code
+def _give_way(_typing: Any) -> Any:
+    """The thread that is waited for may need this very core."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kind = ir.FunctionType(ir.IntType(32), [])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, _YIELD), [])
+
+    return types.void(), generate
+
+
 @kernel
 def _watch(flag: NDArray, wanted: int) -> None:
     for looks in range(_PATIENCE):
@@ -102,3 +115,4 @@ def _watch(flag: NDArray, wanted: int) -> None:
             for _ in range(_PAUSE if looks else 0):
                 _look(flag)
             return
+        _give_way()
