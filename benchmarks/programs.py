@@ -13,7 +13,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-SCORE_FILES = ("full.txt", "actions.txt", "scores.txt", "summary.txt")  # summary.json has the time
+# The other files hold the time, or list the agents in an order that follows Python's hash seed.
+SCORE_FILES = ("scores.txt", "summary.txt")
 SUBMISSION = """
 from CybORG.Agents import BaseAgent
 from CybORG.Agents.Wrappers import BlueFlatWrapper
