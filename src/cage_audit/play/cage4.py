@@ -110,7 +110,7 @@ class Cage4Env(Reseedable, ParallelEnv):
         self.state_labels, self.state_space = batch.state_labels, batch.state_space
         self.possible_agents, self.agents = list(AGENT_NAMES), list(AGENT_NAMES)
         self._seats: list[tuple[int, str, slice, NDArray[np.int8], dict[int, int]]] = []
-        self._sent = np.zeros((1, BLUE_AGENTS), np.int16)
+        self._sent: Any = np.zeros((1, BLUE_AGENTS), np.int16)
 
         layout, self._is_padded = batch.layout, features["pad_spaces"]
         self._counts, self._sleeps = batch.features.limits.tolist(), layout.sleep.tolist()

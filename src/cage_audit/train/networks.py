@@ -6,7 +6,7 @@ has `initial_state(rows)`, takes a state too, and returns the next one last.
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -18,8 +18,8 @@ from cage_audit.games.graph import Graph, Wiring
 from cage_audit.train.choices import Floats
 from cage_audit.train.kernels import Compiled, Kernels, floats_of, mlp_backward, mlp_forward
 
-Inputs = Tensor | Graph
-State = tuple[Tensor, ...] | Tensor | None  # each [row, ...]
+Inputs: TypeAlias = Tensor | Graph
+State: TypeAlias = tuple[Tensor, ...] | Tensor | None  # each [row, ...]
 Backward = Callable[[Floats, Floats], list[Tensor]]  # from a loss's slopes to its gradients
 
 

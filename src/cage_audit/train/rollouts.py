@@ -54,7 +54,8 @@ def play(env: VectorEnv, network: Caller, seed: int, own_rewards: bool, unroll: 
     sleeps = getattr(game, "sleep_actions", np.zeros(count, np.int64))
     draws, state = np.random.default_rng([seed, 1]), network.first_state(count)
     frees: list[NDArray[np.bool_]] = []
-    steps, states, rewards, score, acting = [], [], [], 0.0, 0.0
+    states: list[State] = []
+    steps, rewards, score, acting = [], [], 0.0, 0.0
     began, is_over = time.perf_counter(), False
     observations, infos = env.reset(seed=seed)
     while not is_over:
