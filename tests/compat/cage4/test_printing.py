@@ -15,7 +15,7 @@ OPTIONS = [
 ]
 
 
-@pytest.mark.parametrize("options", OPTIONS, ids=str)
+@pytest.mark.parametrize("options", OPTIONS, ids=" ".join)
 def test_any_observation_is_printed_as_repr_prints_it(options):
     draw = np.random.default_rng(0)
     arrays = [
