@@ -97,6 +97,8 @@ def _runs(scores: pd.DataFrame) -> Table:
 
 def tables(study: Study, summaries: Summaries) -> dict[str, Table]:
     scores = _scores(study, summaries)
+    if scores[[*REPEATS]].isna().all(axis=None):  # the study's own runs alone say nothing
+        return {}
     return {"verdict": _verdict(scores), "runs": _runs(scores)}
 
 
