@@ -41,7 +41,7 @@ def test_an_entry_that_is_not_comparable_is_shown_apart_and_changes_nothing(trac
     alone = api.compare(*NAMES)
     ranking = api.compare(*NAMES[:place], trace(**settings), *NAMES[place:])
     assert rows_of(ranking) == rows_of(alone)
-    assert str(rows_of(alone)[0][2]).startswith("-90.2") and rows_of(alone)[1][6] == "behind"
+    assert str(rows_of(alone)[0][2]).startswith("-90.2") and rows_of(alone)[1][-2] == "behind"
     assert ranking.ranks[place] is None and ranking.as_json()["paired_seeds"] == 100
     assert [row[0] for row in ranking.tables()[-1].rows] == ["sleep"]
 
@@ -49,7 +49,7 @@ def test_an_entry_that_is_not_comparable_is_shown_apart_and_changes_nothing(trac
 def test_each_lead_is_paired_on_the_seeds_that_those_two_share(trace):
     rows = rows_of(api.compare(*NAMES, trace(), trace(first_seed=500)))
     assert rows[:3] == rows_of(api.compare(*NAMES))
-    assert sorted(str(row[5]) for row in rows[1:]) == ["0", "100", "100", "2"]
+    assert sorted(str(row[-3]) for row in rows[1:]) == ["0", "100", "100", "2"]
 
 
 def test_a_result_on_two_lucky_seeds_moves_no_other_down(trace):
