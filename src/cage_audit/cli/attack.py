@@ -6,6 +6,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from cage_audit.cli.options import (
+    GameOption,
+    NetworkOption,
+    RevisionOption,
+    ScenarioOption,
+    StepsOption,
+)
 from cage_audit.cli.progress import progress_bar
 
 
@@ -30,15 +37,11 @@ def attack(
         int | None, Option(help="The fresh seeds to report on: 200, or fewer on a small budget.")
     ] = None,
     seed: Annotated[int, Option(help="The search's own. Another gives another search.")] = 0,
-    game: Annotated[str, Option(help="cage4 or cage2.")] = "cage4",
-    revision: Annotated[str, Option(help="latest or, in CAGE 2, leaderboard.")] = "latest",
-    scenario: Annotated[str, Option(help="default, repaired, or a .yaml file.")] = "default",
-    network: Annotated[
-        str | None, Option(help="For CAGE 2: a scenario file of CybORG's, or Scenario1b.")
-    ] = None,
-    steps: Annotated[
-        int | None, Option(help="An episode's length. By default, as in the game's own score.")
-    ] = None,
+    game: GameOption = "cage4",
+    revision: RevisionOption = "latest",
+    scenario: ScenarioOption = "default",
+    network: NetworkOption = None,
+    steps: StepsOption = None,
     weights: Annotated[
         Path | None, Option(help="A folder of released weights, a training run or a checkpoint.")
     ] = None,

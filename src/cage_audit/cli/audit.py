@@ -9,6 +9,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from cage_audit.cli.evaluate import Agents, Teammates
+from cage_audit.cli.options import (
+    GameOption,
+    NetworkOption,
+    RevisionOption,
+    ScenarioOption,
+    StepsOption,
+)
 from cage_audit.cli.progress import progress_bar
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
@@ -28,15 +35,11 @@ def audit(
     out: Annotated[
         Path | None, Option(help="Where to write. By default, output/audits/NAME.")
     ] = None,
-    game: Annotated[str, Option(help="cage4 or cage2.")] = "cage4",
-    revision: Annotated[str, Option(help="latest or, in CAGE 2, leaderboard.")] = "latest",
-    scenario: Annotated[str, Option(help="default, repaired, or a .yaml file.")] = "default",
-    network: Annotated[
-        str | None, Option(help="For CAGE 2: a scenario file of CybORG's, or Scenario1b.")
-    ] = None,
-    steps: Annotated[
-        int | None, Option(help="An episode's length. By default, as in the game's own score.")
-    ] = None,
+    game: GameOption = "cage4",
+    revision: RevisionOption = "latest",
+    scenario: ScenarioOption = "default",
+    network: NetworkOption = None,
+    steps: StepsOption = None,
     agents: Agents = None,
     teammates: Teammates = None,
     episodes: Annotated[int, Option(min=1, help="Seeds in each trial.")] = 100,

@@ -7,6 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from cage_audit.cli.options import (
+    GameOption,
+    NetworkOption,
+    RevisionOption,
+    ScenarioOption,
+    StepsOption,
+)
 from cage_audit.cli.progress import progress_bar
 from cage_audit.core.errors import InputError
 
@@ -23,15 +30,11 @@ def evaluate(
     defender: Annotated[
         str, Option(help="A policy file, a submission, or a name such as keep, hmarl or sleep.")
     ],
-    game: Annotated[str, Option(help="cage4 or cage2.")] = "cage4",
-    revision: Annotated[str, Option(help="latest or, in CAGE 2, leaderboard.")] = "latest",
-    scenario: Annotated[str, Option(help="default, repaired, or a .yaml file.")] = "default",
-    network: Annotated[
-        str | None, Option(help="For CAGE 2: a scenario file of CybORG's, or Scenario1b.")
-    ] = None,
-    steps: Annotated[
-        int | None, Option(help="An episode's length. By default, as in the game's own score.")
-    ] = None,
+    game: GameOption = "cage4",
+    revision: RevisionOption = "latest",
+    scenario: ScenarioOption = "default",
+    network: NetworkOption = None,
+    steps: StepsOption = None,
     adversary: Annotated[
         str, Option(help="stock, wrecker, b-line, ..., or a .yaml file that defines one.")
     ] = "stock",

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from cage_audit.cli.options import GameOption, NetworkOption, RevisionOption, ScenarioOption
 from cage_audit.cli.progress import progress_bar
 
 
@@ -18,12 +19,10 @@ def train(
     seed: Annotated[int, Option(help="The run's seed.")],
     updates: Annotated[int, Option(min=1, help="Stop after this many updates in all.")],
     out: Annotated[Path, Option(help="The run's folder. Run again, it resumes.")],
-    game: Annotated[str, Option(help="cage4 or cage2.")] = "cage4",
-    revision: Annotated[str, Option(help="latest or, in CAGE 2, leaderboard.")] = "latest",
-    scenario: Annotated[str, Option(help="default, repaired, or a .yaml file.")] = "default",
-    network: Annotated[
-        str | None, Option(help="For CAGE 2: a scenario file of CybORG's, or Scenario1b.")
-    ] = None,
+    game: GameOption = "cage4",
+    revision: RevisionOption = "latest",
+    scenario: ScenarioOption = "default",
+    network: NetworkOption = None,
     arm: Annotated[
         str | None, Option(help="The patches of one of KEEP's arms: F, N, S, R or continuation.")
     ] = None,
