@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, update_wrapper
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -22,19 +23,22 @@ _BUILDING = threading.RLock()
 
 
 class Kernel:
+    __call__ = property(attrgetter("_call"))  # a method would add a frame of Python to every step
+
     def __init__(self, function: Callable[..., Any]) -> None:
         update_wrapper(self, function)
-        self._function, self._dispatcher = function, None
+        self._function = function
+        self.forget()
 
-    def __call__(self, *arguments: Any) -> Any:
-        return (self._dispatcher or self.dispatcher)(*arguments)
+    def forget(self) -> None:
+        self._dispatcher, self._call = None, lambda *arguments: self.dispatcher(*arguments)
 
     @property
     def dispatcher(self) -> Any:
         """Numba's, for the rules as they stand now."""
         with _BUILDING:
             if self._dispatcher is None:
-                self._dispatcher = _build(self._function)
+                self._dispatcher = self._call = _build(self._function)
                 _BUILT.add(self)
             return self._dispatcher
 
@@ -46,7 +50,7 @@ class _Watched(ModuleType):
         super().__setattr__(name, value)
         with _BUILDING:
             for each in _BUILT:
-                each._dispatcher = None
+                each.forget()
 
 
 def _build(function: Any) -> Any:
