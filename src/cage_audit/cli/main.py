@@ -1,5 +1,7 @@
 """The list of commands, and how their errors are shown."""
 
+import atexit
+import gc
 import sys
 
 from typer import Typer
@@ -50,7 +52,16 @@ app.add_typer(archive.app, name="archive")
 app.add_typer(image.app, name="image", rich_help_panel="Steps of the workflow")
 
 
+def _spare_the_collector() -> None:
+    """Searching our libraries' objects for garbage would take a quarter of a short command."""
+    gc.set_threshold(*gc.get_threshold()[:2], 100)  # no full search until they are imported
+    # Nor at the end, if no code of the user's runs in this process to leave a file open.
+    if sys.argv[1:2] in (["evaluate"], ["summarise"]):
+        atexit.register(gc.freeze)
+
+
 def run() -> None:
+    _spare_the_collector()
     try:
         app()
     except ModuleNotFoundError as error:
