@@ -145,7 +145,8 @@ class Cage4Env(Reseedable, ParallelEnv):
         # one that has not been reset, and they would otherwise all play the same episodes.
         self.batch.begin(None if seed is None and self._is_seeded else [seed])
         self._is_seeded, self.agents = True, list(AGENT_NAMES)
-        masks, meanings = self.batch.action_masks[0], self.batch.features.meanings(0).tolist()
+        masks = self.batch.action_masks[0]
+        meanings = self.batch.features.meanings(masks).tolist()
         # For this episode: each agent's part of the observations, its mask, and its actions.
         self._seats = [
             (agent, name, part, masks[agent, :count], dict(enumerate(meanings[agent][:count])))

@@ -25,7 +25,6 @@ from cage_audit.games.cage4.engine.actions import (
     aims_at_host,
 )
 from cage_audit.games.cage4.engine.adversaries import Adversary
-from cage_audit.games.cage4.engine.flat import MAX_OBSERVATION, fill_observations
 from cage_audit.games.cage4.engine.green import ERRANDS
 from cage_audit.games.cage4.engine.layout import (
     BLUE_AGENTS,
@@ -64,7 +63,7 @@ class Engine:
         self._scenario: dict[str, Any] | None = None
         self._tuning: Any = None
         self._sent = np.zeros((1, BLUE_AGENTS), np.int16)
-        self._flat = np.zeros((1, BLUE_AGENTS, MAX_OBSERVATION), np.int8)
+        self._flat: NDArray[np.int8] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """Views of the world would come back as copies."""
@@ -92,7 +91,7 @@ class Engine:
         self._simulator.reset()
         if is_first:
             self._keep_users_home()
-        self._reader, self._has_flat = Reader(self._worlds), False
+        self._reader, self._flat = Reader(self._worlds), None
 
     def _keep_users_home(self) -> None:
         """CybORG's constructor, unlike its reset, lets users visit only their own subnet."""
@@ -121,7 +120,7 @@ class Engine:
             _start(agent, self._red_code_of(action), action)
             agent["acting_id"] = getattr(action, "session", 0)
         self._simulator.step(self._sent)
-        self._has_flat = False
+        self._flat = None
         return Outcome(round(self._reward.item() + self._charge.item()))
 
     def report(self, reward: float) -> None:
@@ -146,10 +145,9 @@ class Engine:
         return action_of(_VERBS[type(action)], target)
 
     def flat(self) -> NDArray[np.int64]:
-        if not self._has_flat:
-            fill_observations(self._worlds, self._flat)
-            self._has_flat = True
-        return self._flat[0].astype(np.int64)
+        if self._flat is None:
+            self._flat = self._simulator.observations()[0]
+        return self._flat.astype(np.int64)
 
     def read(self, question: str, *arguments: Any) -> Any:
         return self._reader.read(question, *arguments)

@@ -79,9 +79,9 @@ class Features(features.Features):
     def indices_of(self, actions: NDArray) -> NDArray[np.int64]:
         return self._indices[np.arange(BLUE_AGENTS), actions]
 
-    def meanings(self, world: int) -> NDArray[np.int16]:
-        """[agent, index]: what `translate` gives in that world, all through this episode."""
-        return np.where(self.masks()[world], self._table, SLEEP)
+    def meanings(self, masks: NDArray[np.int8]) -> NDArray[np.int16]:
+        """[agent, index]: what `translate` gives in a world that has these masks."""
+        return np.where(masks, self._table, SLEEP)
 
     def translate(self, indices: NDArray[np.int64]) -> NDArray[np.int16]:
         if not _translate(self._simulator.worlds, indices, self._table, self.limits, self._actions):

@@ -27,13 +27,10 @@ from cage_audit.games.cage4.engine.layout import (
     is_server,
     subnet_of,
 )
-from cage_audit.games.cage4.engine.orders import RED_SLEEP, is_open, is_ready
+from cage_audit.games.cage4.engine.orders import RED_SLEEP, is_open, is_ready, readiness
 from cage_audit.games.cage4.engine.sessions import sessions_of
 from cage_audit.games.cage4.engine.state import Red, World
 from cage_audit.jit import inlined, kernel
-
-if TYPE_CHECKING:
-    pass
 
 if TYPE_CHECKING:
     from cage_audit.games.cage4.engine.simulator import Simulator
@@ -91,8 +88,7 @@ class RedFeatures(red.RedFeatures):
         return observations, masks
 
     def free(self) -> NDArray[np.bool_]:
-        agents = self._simulator.worlds["red"]
-        return (agents["wait"] == 0) & (agents["session_count"] > 0)
+        return readiness(self._simulator.worlds)
 
     def translate(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
         orders = np.full(indices.shape, RED_SLEEP)

@@ -43,13 +43,17 @@ class RedView(NamedTuple):
 RedPolicy: TypeAlias = Callable[[RedView], ArrayLike]  # returns orders [environment, agent]
 
 
+def readiness(worlds: NDArray[np.void]) -> NDArray[np.bool_]:
+    """[world, agent]: `is_ready`."""
+    return (worlds["red"]["wait"] == 0) & (worlds["red"]["session_count"] > 0)
+
+
 def red_view(worlds: NDArray[np.void]) -> RedView:
     red, shape = worlds["red"], (len(worlds), RED_AGENTS)
     access, mask = np.zeros((*shape, HOSTS), np.int8), np.zeros((*shape, RED_ORDERS), bool)
     _fill_view(worlds, access, mask)
-    ready = (red["wait"] == 0) & (red["session_count"] > 0)
     known = red["foothold"].copy(), red["knows_name"] > 0
-    progress = worlds["step"].copy(), ready, red["worked"].copy()
+    progress = worlds["step"].copy(), readiness(worlds), red["worked"].copy()
     return RedView(*progress, *known, access, mask, chances(worlds["stream"]["low"], RED_AGENTS))
 
 
