@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import random
 from collections.abc import Callable
 from pathlib import Path
@@ -120,6 +121,7 @@ def keep_update(
     start: str, seed: int, folder: str | None = None, done: int = 0, busy_check: bool = True
 ) -> Callable:
     """From "new" or "released" weights, or the "trained" ones in `folder`, which gets the next."""
+    os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # huge pages, or most of the wait is for page faults
     import torch
     import train
     from models.cage4 import load
