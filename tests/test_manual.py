@@ -103,6 +103,15 @@ def test_the_readmes_numbers_are_those_of_the_results():
     assert [*map(int, re.findall(r"\d+", told))] == [counts.total(), *map(counts.get, order)]
 
 
+def test_the_answer_on_rounding_is_that_of_its_table():
+    with (ROOT / "results/rounding/verdict.csv").open(encoding="utf-8") as file:
+        spread, _, _, _, why, gap, p, within = (row["Update 200"] for row in csv.DictReader(file))
+    answer = " ".join(re.findall(r"^> (.*)", prose(ROOT / "docs/paper.md"), re.MULTILINE))
+    assert re.findall(r"\d+(?:\.\d+)?", answer) == ["200", spread, gap, f"{float(p):.2f}"]
+    assert f"down to {why}." in answer
+    assert within.startswith("yes") and "is within rounding's reach" in answer
+
+
 def run_command(words, cli):
     """Ours are run small. CI itself installs and runs `make`, so here those are only planned."""
     match words:
