@@ -60,8 +60,7 @@ def test_origins_name_rules_of_the_workflow(snakemake):
         line.split()[0] for line in snakemake("--list-rules").stdout.splitlines() if line.strip()
     }
     origins = pd.read_csv(ROOT / "results/origins.csv")
-    # The first repeats of F were trained by a release that had no rule for them.
-    named = set(origins.rule[~origins.file.str.contains("/rounding-")])
+    named = set(origins.rule)
     assert len(named) > 10 and named <= rules
 
 
