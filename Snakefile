@@ -47,6 +47,7 @@ onstart:
     ready_runs()
     begin_run()
     announce_cost()
+    lift_rate_limit()
 
 
 onsuccess:

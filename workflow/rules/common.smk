@@ -254,3 +254,12 @@ def announce_cost():
     forecast = costs.Forecast(arms, stretches)
     if forecast.is_long:
         note(forecast.told(workflow.resource_settings.cores or 1))
+
+
+def lift_rate_limit():
+    """Snakemake's default limit on submissions is for clusters. With it, every finished job adds
+    a timer that wakes the scheduler each second, and a few hundred take a third of a core.
+    """
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if workflow.local_exec and limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
